@@ -1,0 +1,14 @@
+cmake_minimum_required(VERSION 3.18)
+project(Furrow VERSION 0.1.0 LANGUAGES C)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/share/cmake)
+include(GNUInstallDirs)
+include(BuildSettings)
+include(Dependencies)
+
+foreach(part base config journal symbols profile trace report finish runtime)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/lib/${part}/CMakeLists.txt)
+    add_subdirectory(lib/${part})
+  endif()
+endforeach()
+add_subdirectory(bin)

@@ -1,0 +1,1 @@
+add_library(furrow_base STATIC error.c files.c keys.c memory.c)

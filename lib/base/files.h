@@ -1,0 +1,26 @@
+/* Whole-file operations for Furrow's own executables. */
+#ifndef FURROW_BASE_FILES_H
+#define FURROW_BASE_FILES_H
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+/* The content of a regular file, NUL-terminated, for the caller to free. `size` may be NULL. */
+char *file_read(const char *path, size_t *size, struct error *error);
+
+/* A file that appears under its name whole or not at all. */
+struct draft {
+    FILE *stream;
+    char *path, *temporary_path;
+};
+
+bool draft_open(struct draft *draft, const char *path, struct error *error);
+bool draft_commit(struct draft *draft, struct error *error);
+
+bool file_exists(const char *directory, const char *name);
+
+/* Follows no links. A missing path counts as removed. */
+bool remove_tree(const char *path);
+
+#endif

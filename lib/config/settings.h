@@ -1,0 +1,35 @@
+/* Settings: defaults < the JSON file named by FURROW_CONFIG < FURROW_* variables. */
+#ifndef FURROW_CONFIG_SETTINGS_H
+#define FURROW_CONFIG_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef bool setting_BOOL;
+typedef uint64_t setting_SIZE;     /* bytes */
+typedef uint64_t setting_DURATION; /* nanoseconds */
+typedef char setting_PATH[PATH_MAX];
+
+/* Holds no pointers: the helper that reads the file passes it to the runtime through a pipe. */
+struct settings {
+#define OPTION(key, type, fallback, help) setting_##type key;
+#include "config/options.def"
+#undef OPTION
+};
+
+/* Receives one sentence for each wrong key, value or variable, with its place. */
+struct complaints {
+    void (*say)(const char *sentence);
+    unsigned count;
+};
+
+/* These two run inside the traced program, perhaps under its malloc, so they do not allocate. */
+void settings_set_defaults(struct settings *settings);
+void settings_read_environment(struct settings *settings, char *const *environment,
+                               struct complaints *complaints);
+
+/* In furrow_config_file, which needs json-c and base/memory.h. */
+void settings_read_file(struct settings *settings, const char *path, struct complaints *complaints);
+
+#endif

@@ -1,0 +1,93 @@
+/* What profile.json holds: the regions of a run and one call tree for each thread.
+ * A profile starts zeroed and owns all its strings, none of which is NULL once filled in.
+ * Its arrays grow with APPEND. */
+#ifndef FURROW_PROFILE_PROFILE_H
+#define FURROW_PROFILE_PROFILE_H
+
+#include "base/error.h"
+#include "base/keys.h"
+
+#include <stdint.h>
+
+#define PROFILE_NO_NODE UINT32_MAX
+
+enum region_role { ROLE_FUNCTION, ROLE_USER, ROLE_ARTIFICIAL };
+
+struct profile_region {
+    char *name;      /* as users write it */
+    char *mangled;   /* the linker's name; else the same as name */
+    char *file;      /* "" if unknown */
+    char *module;    /* path of the executable or library; "" if none */
+    char *group;     /* the function group that viewers colour by */
+    uint64_t offset; /* in the module; tells apart static functions with one name */
+    uint32_t line;   /* 0 if unknown */
+    enum region_role role;
+};
+
+/* One call path. A parent comes before its children, whose totals add up to at most its own. */
+struct profile_node {
+    uint32_t parent; /* PROFILE_NO_NODE for an outermost call */
+    uint32_t region;
+    uint64_t calls; /* 0 for the first piece of a user region that outlived its function */
+    uint64_t total_ns;
+};
+
+struct profile_thread {
+    uint32_t number;   /* within its process; the main thread is 0 */
+    uint64_t location; /* its id in the trace */
+    uint64_t events;   /* in the trace */
+    char *name;
+    uint32_t last_node; /* innermost call open when the process ended, or PROFILE_NO_NODE */
+    bool took_signal;   /* this thread received the signal that ended the process */
+    struct profile_node *nodes;
+    uint32_t node_count;
+};
+
+enum ending {
+    ENDING_EXIT,    /* ending_code is the exit status */
+    ENDING_SIGNAL,  /* ending_code is the signal */
+    ENDING_ABRUPT,  /* SIGKILL, _exit, exec or a lost node: recovered afterwards */
+    ENDING_RUNNING, /* a snapshot of a process that may still be running */
+};
+
+struct profile_process {
+    uint32_t number; /* within the run: the launcher's rank; forked processes follow the ranks */
+    uint32_t pid;
+    char *host;
+    char *command;
+    uint64_t start_ns; /* Unix time, as the trace's timestamps are */
+    uint64_t wall_ns;
+    uint64_t paused_ns; /* stays in the self time of the calls that were open */
+    uint64_t cost_ns;   /* Furrow's own, estimated, summed over threads */
+    enum ending ending;
+    int ending_code;
+    char **notes; /* a sentence for each thing that was lost or is in doubt */
+    uint32_t note_count;
+    struct profile_thread *threads;
+    uint32_t thread_count;
+};
+
+struct profile {
+    struct profile_region *regions;
+    uint32_t region_count;
+    struct keys region_keys;
+    struct profile_process *processes;
+    uint32_t process_count;
+};
+
+/* The index of the region with this role, mangled name, module and offset; copied in if new. */
+uint32_t profile_add_region(struct profile *profile, const struct profile_region *region);
+
+/* Moves the processes of `part` into `whole` and leaves `part` empty. Returns, for the caller to
+ * free, the index in `whole` of each region of `part`. */
+uint32_t *profile_absorb(struct profile *whole, struct profile *part);
+
+/* Replaces `path` in one step. */
+bool profile_write(const struct profile *profile, const char *path, struct error *error);
+
+/* Checks every index and invariant above. On failure the profile is left empty. */
+bool profile_read(struct profile *profile, const char *path, struct error *error);
+
+void profile_free(struct profile *profile);
+
+#endif
