@@ -1,0 +1,254 @@
+#include "symbols/sources.h"
+
+#include "symbols/debug_file.h"
+#include "symbols/search.h"
+#include "symbols/side_stack.h"
+
+#include <dwarf.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A stretch of code, and the compilation unit or the function that it belongs to. */
+struct span {
+    uint64_t start, end;
+    Dwarf_Die die;
+    struct unit *unit;
+};
+
+struct unit {
+    struct unit *next;
+    struct spans function_spans;
+    bool is_read;
+};
+
+struct path {
+    const char *written; /* libdw's string, whose address is the key */
+    char *absolute;
+};
+
+static void *or_abandon(void *allocation)
+{
+    if (!allocation)
+        side_stack_abandon();
+    return allocation;
+}
+
+static void add_spans(struct spans *spans, Dwarf_Die *die, struct unit *unit)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        /* Linkers put the code that they discard at 0, 1 or -1. */
+        if (start <= 1 || end <= start)
+            continue;
+        if (spans->count == spans->capacity) {
+            size_t capacity = 2 * spans->capacity + 4;
+            spans->list = or_abandon(reallocarray(spans->list, capacity, sizeof *spans->list));
+            spans->capacity = capacity;
+        }
+        spans->list[spans->count++] = (struct span){start, end, *die, unit};
+    }
+}
+
+static void sort_spans(struct spans *spans)
+{
+    if (spans->count)
+        qsort(spans->list, spans->count, sizeof *spans->list, compare_addresses);
+}
+
+static struct span *span_at(const struct spans *spans, uint64_t address)
+{
+    struct span *span = search_at_or_below(spans->list, spans->count, sizeof *span, address);
+    return span && address < span->end ? span : NULL;
+}
+
+/* From each unit's own ranges, because clang writes no .debug_aranges. */
+static void index_units(struct sources *sources)
+{
+    Dwarf_Die die;
+    for (Dwarf_CU *cu = NULL; !dwarf_get_units(sources->dwarf, cu, &cu, NULL, NULL, &die, NULL);) {
+        struct unit *unit = or_abandon(calloc(1, sizeof *unit));
+        unit->next = sources->units;
+        sources->units = unit;
+        if (die.addr)
+            add_spans(&sources->unit_spans, &die, unit);
+    }
+    sort_spans(&sources->unit_spans);
+}
+
+void sources_open(struct sources *sources, Elf *elf, const char *path)
+{
+    sources->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    if (!sources->dwarf)
+        return;
+    /* libdw's own handler would end the process. */
+    dwarf_new_oom_handler(sources->dwarf, side_stack_abandon);
+    /* libdw would find this file too, but keep its descriptor. */
+    sources->shared_file = debug_file_open_shared(sources->dwarf, path);
+    if (sources->shared_file)
+        sources->shared_dwarf = dwarf_begin_elf(sources->shared_file, DWARF_C_READ, NULL);
+    if (sources->shared_dwarf) {
+        dwarf_new_oom_handler(sources->shared_dwarf, side_stack_abandon);
+        dwarf_setalt(sources->dwarf, sources->shared_dwarf);
+    }
+    index_units(sources);
+}
+
+static int add_function(Dwarf_Die *function, void *unit)
+{
+    add_spans(&((struct unit *)unit)->function_spans, function, unit);
+    return DWARF_CB_OK;
+}
+
+static void read_unit(struct unit *unit, Dwarf_Die *die)
+{
+    /* After -gsplit-dwarf the functions are in a .dwo file. */
+    Dwarf_Die split = {0};
+    dwarf_cu_info(die->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
+    if (split.addr)
+        dwarf_new_oom_handler(dwarf_cu_getdwarf(split.cu), side_stack_abandon);
+    dwarf_getfuncs(split.addr ? &split : die, add_function, unit, 0);
+    sort_spans(&unit->function_spans);
+    unit->is_read = true;
+}
+
+static char *make_absolute(const char *written, Dwarf_Die *unit)
+{
+    Dwarf_Attribute attribute;
+    const char *directory =
+        dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
+    char *joined;
+    /* A directory is relative after -fdebug-prefix-map, and then says nothing about this machine.
+     */
+    if (written[0] == '/' || !directory || directory[0] != '/')
+        joined = strdup(written);
+    else if (asprintf(&joined, "%s/%s", directory, written) < 0)
+        return NULL;
+    /* Only the file system knows where ".." leads. */
+    char *resolved =
+        joined && joined[0] == '/' && strstr(joined, "./") ? realpath(joined, NULL) : NULL;
+    if (!resolved)
+        return joined;
+    free(joined);
+    return resolved;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return COMPARE((uintptr_t)((const struct path *)a)->written,
+                   (uintptr_t)((const struct path *)b)->written);
+}
+
+static void free_path(void *path)
+{
+    free(((struct path *)path)->absolute);
+    free(path);
+}
+
+static const char *absolute_path(struct sources *sources, const char *written, Dwarf_Die *unit)
+{
+    struct path **known = tfind(&(struct path){.written = written}, &sources->paths, compare_paths);
+    if (known)
+        return (*known)->absolute;
+    struct path *path = or_abandon(malloc(sizeof *path));
+    *path = (struct path){written, make_absolute(written, unit)};
+    if (!path->absolute || !tsearch(path, &sources->paths, compare_paths)) {
+        free_path(path);
+        side_stack_abandon();
+    }
+    return path->absolute;
+}
+
+/* Not dwarf_decl_file(), which before elfutils 0.190 rejects DWARF 5's file number 0. */
+static void read_declaration(struct sources *sources, Dwarf_Die *function, struct source *source)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    Dwarf_Half version;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    int line;
+    if (dwarf_decl_line(function, &line) != 0 ||
+        dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &number) ||
+        !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        return;
+    const char *written = dwarf_filesrc(files, number, NULL, NULL);
+    if (written) {
+        source->file = absolute_path(sources, written, &unit);
+        source->line = line;
+    }
+}
+
+/* For lambdas, assembly and -gline-tables-only, which declare no place. */
+static void read_first_line(struct sources *sources, Dwarf_Die *unit, uint64_t address,
+                            struct source *source)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    const char *written = dwarf_linesrc(row, NULL, NULL);
+    int line;
+    if (written && dwarf_lineno(row, &line) == 0) {
+        source->file = absolute_path(sources, written, unit);
+        source->line = line;
+    }
+}
+
+static enum language language_of(Dwarf_CU *cu)
+{
+    Dwarf_Die unit;
+    switch (dwarf_srclang(dwarf_cu_die(cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))) {
+    case -1:
+        return LANGUAGE_UNKNOWN;
+    case DW_LANG_Fortran77:
+    case DW_LANG_Fortran90:
+    case DW_LANG_Fortran95:
+    case DW_LANG_Fortran03:
+    case DW_LANG_Fortran08:
+        return LANGUAGE_FORTRAN;
+    default:
+        return LANGUAGE_OTHER;
+    }
+}
+
+static void read_function(struct sources *sources, Dwarf_Die *function, struct source *source)
+{
+    Dwarf_Attribute name;
+    source->name = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_name, &name));
+    /* After link-time optimisation, only the unit that names a function is in its language. */
+    if (source->name)
+        source->language = language_of(name.cu);
+    read_declaration(sources, function, source);
+    source->is_static = source->line && !dwarf_hasattr_integrate(function, DW_AT_external);
+}
+
+void sources_find(struct sources *sources, uint64_t address, struct source *source)
+{
+    struct span *in_unit = span_at(&sources->unit_spans, address);
+    if (!in_unit)
+        return;
+    if (!in_unit->unit->is_read)
+        read_unit(in_unit->unit, &in_unit->die);
+    source->language = language_of(in_unit->die.cu);
+    struct span *in_function = span_at(&in_unit->unit->function_spans, address);
+    if (in_function)
+        read_function(sources, &in_function->die, source);
+    if (!source->line)
+        read_first_line(sources, &in_unit->die, address, source);
+}
+
+void sources_close(struct sources *sources)
+{
+    for (struct unit *unit; (unit = sources->units);) {
+        sources->units = unit->next;
+        free(unit->function_spans.list);
+        free(unit);
+    }
+    free(sources->unit_spans.list);
+    tdestroy(sources->paths, free_path);
+    dwarf_end(sources->dwarf);
+    dwarf_end(sources->shared_dwarf);
+    elf_end(sources->shared_file);
+}
