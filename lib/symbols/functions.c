@@ -13,20 +13,17 @@ struct relative {
     struct function *function;
 };
 
-static bool is_fortran_file(const char *name)
+static void note_source_file(struct functions *functions, const char *name)
 {
-    const char *extension = strrchr(name, '.');
-    return extension &&
-           (fnmatch(".[fF]", extension, 0) == 0 || fnmatch(".[fF][0-9][0-9]", extension, 0) == 0 ||
-            strcasecmp(extension, ".for") == 0 || strcasecmp(extension, ".ftn") == 0);
+    if (fnmatch("*.f@(|or|tn|[0-9][0-9])", name, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        functions->has_fortran = true;
+    else if (fnmatch("@(|*.o|crtstuff.c)", name, FNM_EXTMATCH) != 0) /* not start-up code */
+        functions->has_other_language = true;
 }
 
-static void note_import(struct functions *functions, const char *name)
+static bool is_hook(const char *name)
 {
-    if (strncmp(name, "__cyg_profile_", 14) == 0 || strncmp(name, "__fentry__", 10) == 0)
-        functions->calls_hooks = true;
-    if (strncmp(name, "_gfortran_", 10) == 0)
-        functions->has_fortran = true;
+    return strncmp(name, "__cyg_profile_", 14) == 0 || strncmp(name, "__fentry__", 10) == 0;
 }
 
 /* An imported function has an address too if a program that is not position-independent takes
@@ -35,8 +32,7 @@ static void add_function(struct functions *functions, const GElf_Sym *entry, con
                          uint32_t object)
 {
     bool is_import = entry->st_shndx == SHN_UNDEF;
-    if (is_import)
-        note_import(functions, name);
+    functions->calls_hooks |= is_import && is_hook(name);
     if (GELF_ST_TYPE(entry->st_info) != STT_FUNC || !entry->st_value || !name[0])
         return;
     uint8_t binding = GELF_ST_BIND(entry->st_info);
@@ -67,7 +63,7 @@ static bool read_table(struct functions *functions, Elf *elf, Elf_Data *table, s
         if (GELF_ST_TYPE(entry.st_info) == STT_FILE) {
             /* The linker lists the global functions that it made local under a nameless file. */
             object = name[0] ? i : 0;
-            functions->has_fortran |= is_fortran_file(name);
+            note_source_file(functions, name);
         } else {
             add_function(functions, &entry, name, object);
         }

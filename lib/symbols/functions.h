@@ -17,9 +17,9 @@ struct function {
 struct functions {
     struct function *list;
     size_t count;
-    struct relative *by_stem; /* made when the first clone is met */
-    bool calls_hooks;         /* the module imports a compiler hook */
-    bool has_fortran;         /* some of its code is Fortran */
+    struct relative *by_stem;             /* made when the first clone is met */
+    bool calls_hooks;                     /* the module imports a compiler hook */
+    bool has_fortran, has_other_language; /* going by the names of its source files */
 };
 
 /* `debug_file` may be NULL. False if memory ran out. */

@@ -77,7 +77,7 @@ static void append_module(struct text *text, const char *module, size_t length)
 /* __module_MOD_procedure, or __module.submodule_MOD_procedure. */
 static bool decode_gfortran(const char *mangled, struct text *text)
 {
-    if (strncmp(mangled, "__", 2) != 0)
+    if (mangled[0] != '_' || mangled[1] != '_')
         return false;
     const char *module = mangled + 2;
     const char *mark = module + strspn(module, FORTRAN_LETTERS ".");

@@ -90,8 +90,9 @@ static struct source source_of(struct symbols *symbols, const struct function *f
 static char *display_name(const struct symbols *symbols, const char *mangled,
                           const struct source *source)
 {
-    bool is_fortran = source->language == LANGUAGE_UNKNOWN ? symbols->functions.has_fortran
-                                                           : source->language == LANGUAGE_FORTRAN;
+    bool is_fortran = source->language == LANGUAGE_FORTRAN;
+    if (source->language == LANGUAGE_UNKNOWN)
+        is_fortran = symbols->functions.has_fortran && !symbols->functions.has_other_language;
     if (is_fortran && source->name && name_is_fortran_program(mangled))
         return strdup(source->name);
     return name_demangle(mangled, is_fortran);

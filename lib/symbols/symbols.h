@@ -1,5 +1,6 @@
 /* Names and source lines for the functions of one executable or shared library.
- * Also runs inside the traced program, so it survives every allocation failure and never exits. */
+ * Also runs inside the traced program, so it checks every allocation, never exits, holds no
+ * descriptor and needs little of the caller's stack. One thread at a time may use a handle. */
 #ifndef FURROW_SYMBOLS_SYMBOLS_H
 #define FURROW_SYMBOLS_SYMBOLS_H
 
