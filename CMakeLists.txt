@@ -12,3 +12,11 @@ foreach(part base config journal symbols profile trace report finish runtime)
   endif()
 endforeach()
 add_subdirectory(bin)
+if(CMAKE_Fortran_COMPILER AND EXISTS ${PROJECT_SOURCE_DIR}/fortran/CMakeLists.txt)
+  add_subdirectory(fortran)
+endif()
+
+enable_testing()
+add_subdirectory(test)
+
+print_parts()

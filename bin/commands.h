@@ -2,10 +2,17 @@
 #ifndef FURROW_BIN_COMMANDS_H
 #define FURROW_BIN_COMMANDS_H
 
+#include <stdbool.h>
+
 int command_report(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_recover(int argc, char **argv);
 int command_config(int argc, char **argv);
 int command_info(int argc, char **argv);
+
+/* For commands that have commands of their own. */
+struct guess;
+int unknown_command(const char *parent, const struct guess *guess);
+bool asks_for_help(const char *argument);
 
 #endif

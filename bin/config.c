@@ -1,0 +1,140 @@
+/* furrow config default | check | show */
+#include "base/error.h"
+#include "base/memory.h"
+#include "commands.h"
+#include "config/options.h"
+#include "config/spelling.h"
+
+#include <json.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char usage[] =
+    "Usage: furrow config default       Print a settings file with every default, commented\n"
+    "       furrow config check [FILE]  Name what is wrong in the file and in FURROW_* variables\n"
+    "       furrow config show [FILE]   Print each value in force and where it came from\n"
+    "\n"
+    "FILE is the file named by " SETTINGS_FILE_VARIABLE " unless given. Variables override it.\n"
+    "Exit status: 0 fine, 1 a setting is wrong, 2 the file cannot be read.\n";
+
+static void say(const char *sentence)
+{
+    fprintf(stderr, "furrow: %s\n", sentence);
+}
+
+/* Gives the number of columns taken. */
+static int print_member(const struct option_row *option, const struct settings *settings)
+{
+    struct short_text scratch;
+    const char *text = option_print(option, settings, &scratch);
+    json_object *string = must(json_object_new_string(text));
+    if (option->type->form != JSON_WORD)
+        text = json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
+    bool last = option == &option_rows[OPTION_COUNT - 1];
+    int columns = printf("    \"%s\": %s%s", option->key, text, last ? "" : ",");
+    json_object_put(string);
+    return columns;
+}
+
+static int print_defaults(const char *path)
+{
+    (void)path;
+    struct settings settings;
+    settings_set_defaults(&settings);
+    puts("// Furrow's settings. Name this file in " SETTINGS_FILE_VARIABLE
+         "; each option's variable overrides it.\n{");
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        const struct option_row *option = &option_rows[i];
+        struct short_text variable;
+        printf("%s    // %s.\n    // %s: %s\n", i ? "\n" : "", option->help,
+               option_variable(option->key, &variable), option->type->expected);
+        print_member(option, &settings);
+        putchar('\n');
+    }
+    puts("}");
+    return EXIT_FINE;
+}
+
+/* As a traced program does. */
+static int load(struct settings *settings, const char *path)
+{
+    struct complaints complaints = {.say = say};
+    settings_set_defaults(settings);
+    bool readable = !path || settings_read_file(settings, path, &complaints);
+    settings_read_environment(settings, environ, &complaints);
+    if (!readable)
+        return EXIT_CANNOT;
+    return complaints.count ? EXIT_ANSWER_IS_NO : EXIT_FINE;
+}
+
+static int check(const char *path)
+{
+    struct settings settings;
+    int status = load(&settings, path);
+    if (status == EXIT_FINE && path)
+        printf("%s and the FURROW_* variables are fine\n", path);
+    else if (status == EXIT_FINE)
+        puts("The FURROW_* variables are fine; " SETTINGS_FILE_VARIABLE " names no file");
+    return status;
+}
+
+static int show(const char *path)
+{
+    enum { ORIGIN_COLUMN = 36 };
+    struct settings settings;
+    int status = load(&settings, path);
+    puts("{");
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        int columns = print_member(&option_rows[i], &settings);
+        printf("%*s // ", columns < ORIGIN_COLUMN ? ORIGIN_COLUMN - columns : 0, "");
+        struct origin origin = settings.origins[i];
+        struct short_text variable;
+        if (origin.source == FROM_FILE)
+            printf("%s:%u\n", path, origin.line);
+        else if (origin.source == FROM_ENVIRONMENT)
+            puts(option_variable(option_rows[i].key, &variable));
+        else
+            puts("default");
+    }
+    puts("}");
+    return status;
+}
+
+static const struct action {
+    const char *name;
+    int (*run)(const char *path);
+    int most_arguments;
+} actions[] = {{"default", print_defaults, 0}, {"check", check, 1}, {"show", show, 1}};
+
+static int run_action(const struct action *action, int count, char **arguments)
+{
+    if (count > action->most_arguments) {
+        fprintf(stderr, "furrow: too many arguments for `config %s`\n%s", action->name, usage);
+        return EXIT_CANNOT;
+    }
+    const char *named = getenv(SETTINGS_FILE_VARIABLE);
+    if (count)
+        return action->run(arguments[0]);
+    return action->run(named && *named ? named : NULL);
+}
+
+int command_config(int argc, char **argv)
+{
+    if (argc < 2) {
+        fprintf(stderr, "furrow: `config` needs one of default, check and show\n%s", usage);
+        return EXIT_CANNOT;
+    }
+    if (asks_for_help(argv[argc - 1])) {
+        fputs(usage, stdout);
+        return EXIT_FINE;
+    }
+    struct guess guess = {.word = argv[1]};
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        if (strcmp(argv[1], actions[i].name) == 0)
+            return run_action(&actions[i], argc - 2, argv + 2);
+        guess_consider(&guess, actions[i].name);
+    }
+    return unknown_command("furrow config", &guess);
+}

@@ -1,0 +1,12 @@
+# Each PART/NAME.c is a cmocka program that tests lib/PART.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
+foreach(source ${sources})
+  get_filename_component(part ${source} DIRECTORY)
+  get_filename_component(name ${source} NAME_WE)
+  set(test unit-${part}-${name})
+  add_executable(${test} ${source})
+  set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${test} PRIVATE furrow_${part} furrow_config_file PkgConfig::CMOCKA)
+  add_test(NAME ${test} COMMAND ${test})
+  set_tests_properties(${test} PROPERTIES TIMEOUT 120)
+endforeach()
