@@ -22,7 +22,7 @@ if(CMAKE_Fortran_COMPILER)
   enable_language(Fortran)
 endif()
 
-furrow_part("OTF2 traces" OTF2_FOUND "OTF2 ${OTF2_VERSION}" libopen-trace-format2-dev REQUIRED)
+furrow_part("Traces (OTF2 3.0 or later)" OTF2_FOUND "OTF2 ${OTF2_VERSION}" libopen-trace-format2-dev REQUIRED)
 furrow_part("Function names and lines" LIBDW_FOUND "libdw ${LIBDW_VERSION}" libdw-dev REQUIRED)
 furrow_part("C++ demangling" IBERTY_LIBRARY libiberty libiberty-dev REQUIRED)
 furrow_part("Settings files and profiles" JSONC_FOUND "json-c ${JSONC_VERSION}" libjson-c-dev REQUIRED)

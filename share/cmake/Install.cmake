@@ -1,0 +1,30 @@
+# The installed files find each other by relative paths, so an installation can be moved.
+include(CMakePackageConfigHelpers)
+
+set(libdir ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS furrow_command furrow)
+install(TARGETS furrow_helper furrow_names DESTINATION ${libdir}/furrow)
+install(FILES ${FURROW_BUILD_LIBDIR}/libfurrow.a DESTINATION ${libdir})
+install(FILES include/furrow.h fortran/furrow.F90 TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs share/examples TYPE DOC)
+
+if(TARGET furrow_fortran)
+  install(TARGETS furrow_fortran)
+  install(FILES ${PROJECT_BINARY_DIR}/include/furrow.mod TYPE INCLUDE)
+  # pkg-config drops -I/usr/include, where Fortran compilers do not look by themselves.
+  install(FILES ${PROJECT_BINARY_DIR}/include/furrow.mod DESTINATION ${libdir}/furrow/fortran)
+  set(fortran_cflags [[ -I${libdir}/furrow/fortran]])
+  set(fortran_libs " -lfurrow_fortran")
+endif()
+
+file(RELATIVE_PATH libdir_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_PREFIX})
+file(RELATIVE_PATH libdir_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+set(generated ${PROJECT_BINARY_DIR}/package)
+configure_file(share/cmake/furrow.pc.in ${generated}/furrow.pc @ONLY)
+configure_file(share/cmake/FurrowConfig.cmake.in ${generated}/FurrowConfig.cmake @ONLY)
+write_basic_package_version_file(${generated}/FurrowConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion)
+install(FILES ${generated}/furrow.pc DESTINATION ${libdir}/pkgconfig)
+install(FILES ${generated}/FurrowConfig.cmake ${generated}/FurrowConfigVersion.cmake
+  DESTINATION ${libdir}/cmake/Furrow)

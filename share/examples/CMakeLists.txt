@@ -1,0 +1,22 @@
+# The examples as a project of their own:
+#   cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
+cmake_minimum_required(VERSION 3.18)
+project(FurrowExamples LANGUAGES C CXX)
+
+find_package(Furrow REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(heat heat.c)
+furrow_instrument(heat)
+
+add_executable(heat-static heat.c)
+furrow_instrument(heat-static STATIC)
+
+add_executable(primes primes.cpp)
+target_link_libraries(primes Furrow::furrow Threads::Threads)
+
+if(TARGET Furrow::fortran)
+  enable_language(Fortran)
+  add_executable(integral integral.f90)
+  furrow_instrument(integral)
+endif()
