@@ -1,0 +1,293 @@
+#include "journal/reader.h"
+
+#include "base/kernel.h"
+#include "base/keys.h"
+#include "base/memory.h"
+#include "journal/events.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool checksum_matches(uint64_t stored, uint64_t computed)
+{
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    stored = computed;
+#endif
+    return stored == computed;
+}
+
+static bool definition_is_sound(const struct journal *journal,
+                                const struct journal_definition *definition)
+{
+    const struct journal_module *module = definition_content(definition);
+    const struct journal_function *function = definition_content(definition);
+    switch (definition->kind) {
+    case DEFINITION_MODULE:
+        return definition->size > offsetof(struct journal_module, path) &&
+               module->build_id_size <= sizeof module->build_id &&
+               ((const char *)module)[definition->size - 1] == '\0';
+    case DEFINITION_FUNCTION:
+        return definition->size == sizeof *function &&
+               (function->module == NO_MODULE ||
+                (function->module < journal->definition_count &&
+                 journal->definitions[function->module]->kind == DEFINITION_MODULE));
+    case DEFINITION_REGION:
+    case DEFINITION_COUNTER:
+        return definition->size <= LIMIT_TEXT_BYTES;
+    default:
+        return false;
+    }
+}
+
+static void index_definitions(struct journal *journal)
+{
+    const struct journal_header *header = snapshot_header(&journal->snapshot);
+    const char *next = journal->snapshot.bytes + header->definitions_offset;
+    size_t left = header->definitions_size;
+    while (left >= sizeof(struct journal_definition)) {
+        const struct journal_definition *definition = (const struct journal_definition *)next;
+        size_t size = sizeof *definition + padded_to_8(definition->size);
+        if (size > left || !definition_is_sound(journal, definition))
+            break;
+        *APPEND(journal->definitions, journal->definition_count) = definition;
+        next += size;
+        left -= size;
+    }
+    journal->damaged |= left != 0;
+}
+
+static struct journal_thread_view *thread_numbered(struct journal *journal, struct keys *numbers,
+                                                   uint32_t number)
+{
+    uint32_t index = keys_add(numbers, &number, sizeof number);
+    if (index == journal->thread_count)
+        APPEND(journal->threads, journal->thread_count)->about.number = number;
+    return &journal->threads[index];
+}
+
+static void set_tree(struct journal_thread_view *thread, const struct journal_thread *about,
+                     const void *nodes)
+{
+    size_t size = about->node_count * sizeof *thread->nodes;
+    thread->about = *about;
+    thread->about.name[sizeof about->name - 1] = '\0';
+    thread->nodes = memcpy(allocate(size, 1), nodes, size);
+}
+
+static bool read_ended_thread(const struct journal *journal, struct journal_thread_view *thread,
+                              const struct journal_block *block, uint64_t offset)
+{
+    struct journal_thread *about = allocate(1, block->size);
+    size_t nodes_size = block->size - sizeof *about;
+    bool sound = block->size >= sizeof *about && !thread->nodes &&
+                 read_at(journal->log, about, block->size, offset) &&
+                 checksum_matches(block->checksum,
+                                  journal_checksum(journal_checksum(0, about, sizeof *about),
+                                                   about + 1, nodes_size)) &&
+                 about->number == block->thread && about->node_count >= NODE_FIRST_CALL &&
+                 about->node_count * sizeof(struct journal_node) == nodes_size;
+    if (sound)
+        set_tree(thread, about, about + 1);
+    free(about);
+    return sound;
+}
+
+static void index_log(struct journal *journal, struct keys *numbers)
+{
+    struct stat file;
+    uint64_t end = fstat(journal->log, &file) == 0 ? (uint64_t)file.st_size : 0;
+    end = MIN(end, journal->status->log_size);
+    uint64_t offset = sizeof(struct journal_identity);
+    struct journal_block block;
+    while (offset + sizeof block <= end && read_at(journal->log, &block, sizeof block, offset) &&
+           block.size <= end - offset - sizeof block &&
+           (block.kind == BLOCK_EVENTS || block.kind == BLOCK_THREAD)) {
+        offset += sizeof block;
+        struct journal_thread_view *thread = thread_numbered(journal, numbers, block.thread);
+        if (block.kind == BLOCK_THREAD)
+            journal->damaged |= !read_ended_thread(journal, thread, &block, offset);
+        else if (block.words <= BUFFER_WORDS && block.words <= block.size / sizeof(uint32_t))
+            *APPEND(thread->chunks, thread->chunk_count) = (struct journal_chunk){block, offset};
+        else
+            journal->damaged = true;
+        offset += block.size;
+    }
+    journal->damaged |= offset != journal->status->log_size;
+}
+
+/* The log may be ahead of the snapshot, whose tree the timeline must agree with. */
+static void add_live_thread(struct journal *journal, struct journal_thread_view *thread,
+                            const struct journal_thread *about)
+{
+    set_tree(thread, about, journal->snapshot.bytes + about->nodes_offset);
+    uint64_t logged_before = about->sequence + (about->kept_words == 0);
+    size_t kept = 0;
+    for (size_t i = 0; i < thread->chunk_count; i++)
+        if (thread->chunks[i].block.sequence < logged_before)
+            thread->chunks[kept++] = thread->chunks[i];
+    thread->chunk_count = kept;
+
+    const uint32_t *words = (const uint32_t *)(journal->snapshot.bytes + about->buffer_offset);
+    struct event first = {0};
+    if (about->kept_words && decode_event(words, words + about->kept_words, &first))
+        APPEND(thread->chunks, thread->chunk_count)->block = (struct journal_block){
+            .words = about->kept_words, .sequence = about->sequence, .first_ticks = first.ticks};
+}
+
+static void add_live_threads(struct journal *journal, struct keys *numbers)
+{
+    uint64_t offset = snapshot_header(&journal->snapshot)->first_thread_offset;
+    while (offset) {
+        const struct journal_thread *about =
+            (const struct journal_thread *)(journal->snapshot.bytes + offset);
+        struct journal_thread_view *thread = thread_numbered(journal, numbers, about->number);
+        if (!thread->nodes)
+            add_live_thread(journal, thread, about);
+        offset = about->next_offset;
+    }
+}
+
+static int by_sequence(const void *left, const void *right)
+{
+    uint64_t a = ((const struct journal_chunk *)left)->block.sequence;
+    uint64_t b = ((const struct journal_chunk *)right)->block.sequence;
+    return (a > b) - (a < b);
+}
+
+static int by_number(const void *left, const void *right)
+{
+    uint32_t a = ((const struct journal_thread_view *)left)->about.number;
+    uint32_t b = ((const struct journal_thread_view *)right)->about.number;
+    return (a > b) - (a < b);
+}
+
+static void check_tree(struct journal *journal, struct journal_thread_view *thread)
+{
+    for (uint32_t i = NODE_FIRST_CALL; i < thread->about.node_count; i++) {
+        if (thread->nodes[i].parent >= i ||
+            !journal_defines_region(journal, thread->nodes[i].region)) {
+            thread->about.node_count = i;
+            journal->damaged = true;
+        }
+    }
+}
+
+/* A thread without a tree began after the snapshot, or its tree is lost. */
+static void settle_threads(struct journal *journal)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < journal->thread_count; i++) {
+        struct journal_thread_view *thread = &journal->threads[i];
+        if (!thread->nodes) {
+            free(thread->chunks);
+            continue;
+        }
+        check_tree(journal, thread);
+        if (thread->chunk_count)
+            qsort(thread->chunks, thread->chunk_count, sizeof *thread->chunks, by_sequence);
+        journal->threads[kept++] = *thread;
+    }
+    journal->thread_count = kept;
+    if (kept)
+        qsort(journal->threads, kept, sizeof *journal->threads, by_number);
+}
+
+static void settle_clock(struct journal *journal)
+{
+    struct clock_point start = journal->identity->start;
+    struct clock_point latest = journal->status->latest[journal->status->latest_index & 1];
+    journal->ns_per_tick = (uint64_t)1 << 32;
+    if (latest.ticks > start.ticks && latest.ns > start.ns)
+        journal->ns_per_tick =
+            (uint64_t)(((__uint128_t)(latest.ns - start.ns) << 32) / (latest.ticks - start.ticks));
+    journal->end_ticks = MAX(MAX(start.ticks, latest.ticks), journal->status->end_ticks);
+    for (uint32_t i = 0; i < journal->thread_count; i++)
+        journal->end_ticks = MAX(journal->end_ticks, journal->threads[i].about.last_ticks);
+
+    /* No run lasts ten years; past that, timestamps could wrap. */
+    const __uint128_t longest = (__uint128_t)10 * 365 * 86400 * NS_PER_SECOND << 32;
+    if ((__uint128_t)(journal->end_ticks - start.ticks) * journal->ns_per_tick > longest) {
+        journal->end_ticks = start.ticks + (uint64_t)(longest / journal->ns_per_tick);
+        journal->damaged = true;
+    }
+}
+
+static bool read_live(struct journal *journal, const char *directory, uint32_t number,
+                      struct error *error)
+{
+    struct journal_identity identity;
+    journal->log = log_open(directory, number, &identity, error);
+    if (journal->log < 0)
+        return false;
+
+    enum writer_state writer;
+    int live = live_open(directory, &identity, &writer);
+    bool taken = live >= 0 && snapshot_take(&journal->snapshot, live, writer);
+    if (live >= 0)
+        close(live);
+    return taken ||
+           fail(error, JOURNAL_LIVE_NAME " is missing, cut short or damaged", directory, number);
+}
+
+bool journal_open(struct journal *journal, const char *journal_directory, uint32_t number,
+                  struct error *error)
+{
+    *journal = (struct journal){0};
+    if (!read_live(journal, journal_directory, number, error)) {
+        journal_close(journal);
+        return false;
+    }
+    journal->identity = &snapshot_header(&journal->snapshot)->identity;
+    journal->status = &snapshot_header(&journal->snapshot)->status;
+    index_definitions(journal);
+    struct keys numbers = {0};
+    index_log(journal, &numbers);
+    add_live_threads(journal, &numbers);
+    keys_free(&numbers);
+    settle_threads(journal);
+    settle_clock(journal);
+    return true;
+}
+
+void journal_close(struct journal *journal)
+{
+    for (uint32_t i = 0; i < journal->thread_count; i++) {
+        free(journal->threads[i].nodes);
+        free(journal->threads[i].chunks);
+    }
+    free(journal->threads);
+    free((void *)journal->definitions);
+    free(journal->snapshot.bytes);
+    if (journal->log >= 0)
+        close(journal->log);
+}
+
+const uint32_t *journal_read_chunk(const struct journal *journal,
+                                   const struct journal_thread_view *thread,
+                                   const struct journal_chunk *chunk, uint32_t *buffer)
+{
+    if (!chunk->log_offset)
+        return (const uint32_t *)(journal->snapshot.bytes + thread->about.buffer_offset);
+    size_t size = chunk->block.words * sizeof *buffer;
+    bool sound = read_at(journal->log, buffer, size, chunk->log_offset) &&
+                 checksum_matches(chunk->block.checksum, journal_checksum(0, buffer, size));
+    return sound ? buffer : NULL;
+}
+
+uint64_t journal_thread_words(const struct journal_thread_view *thread)
+{
+    uint64_t words = 0;
+    for (size_t i = 0; i < thread->chunk_count; i++)
+        words += thread->chunks[i].block.words;
+    return words;
+}
+
+uint64_t journal_stopwatch_ns(const struct journal *journal, uint64_t stopwatch)
+{
+    if (stopwatch_runs(stopwatch))
+        stopwatch = stopwatch_stopped(stopwatch, journal->end_ticks);
+    uint64_t lifetime = journal->end_ticks - journal->identity->start.ticks;
+    return (int64_t)stopwatch < 0 ? 0 : journal_duration_ns(journal, MIN(stopwatch / 2, lifetime));
+}
