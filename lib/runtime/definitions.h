@@ -1,0 +1,27 @@
+/* Modules, functions, regions and counters, each stored once and numbered in order of arrival.
+ * They last until the process ends, and a forked child inherits them. */
+#ifndef FURROW_RUNTIME_DEFINITIONS_H
+#define FURROW_RUNTIME_DEFINITIONS_H
+
+#include "journal/format.h"
+
+struct definition {
+    const char *resolved_name; /* of a function, once furrow_get_stack() has needed it */
+    uint64_t hash;
+    uint32_t id;
+    _Alignas(8) struct journal_definition head;
+    char content[]; /* followed by a NUL */
+};
+
+/* Takes no lock if the definition exists. NULL if there is no room for it. */
+struct definition *define(enum definition_kind kind, const void *content, size_t size);
+
+/* Call with process.lock held. */
+void definitions_journal_all(void);
+
+struct definition *definition_numbered(uint32_t id);
+
+/* Memory that is never given back. Call with process.lock held. */
+void *take_forever(size_t size);
+
+#endif

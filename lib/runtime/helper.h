@@ -1,0 +1,22 @@
+/* Runs furrow-helper, which does all work that needs a heap or a large library. In a process of
+ * its own, no fault in that work can reach the program. Call under a shield. */
+#ifndef FURROW_RUNTIME_HELPER_H
+#define FURROW_RUNTIME_HELPER_H
+
+#include "config/settings.h"
+
+/* LIBDIR/furrow, which holds the helper and names.so. */
+extern char helper_directory[PATH_MAX];
+
+void helper_locate(void);
+
+bool helper_read_settings(const char *path, struct settings *settings,
+                          struct complaints *complaints);
+
+/* Starts the process that copies a node-local N.live to the result directory. */
+bool helper_start_mirror(uint32_t number);
+
+/* Async-signal-safe. */
+bool helper_finish(uint32_t number);
+
+#endif

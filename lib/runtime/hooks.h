@@ -1,0 +1,76 @@
+/* The hot path: one clock read, one step in the call tree, one word in the buffer. */
+#ifndef FURROW_RUNTIME_HOOKS_H
+#define FURROW_RUNTIME_HOOKS_H
+
+#include "runtime/stack.h"
+#include "runtime/tree.h"
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* A macro, as it describes the function that it stands in. */
+#define THIS_CALL(subject, return_address)                                       \
+    ((struct call){(uintptr_t)(subject), (uintptr_t)__builtin_return_address(0), \
+                   (uintptr_t)__builtin_dwarf_cfa(), (uintptr_t)(return_address)})
+
+/* False if the program's calls go to another library's hooks, such as the C library's stubs. */
+bool hooks_are_bound(void);
+
+/* These take a struct call apart, which keeps it out of memory on the fast path. */
+void enter_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address);
+void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address);
+
+/* One comparison rules out a new thread, a forked child, a pause, the end of the run, an unloaded
+ * library, and a signal handler on top of a hook. Returns what to restore the gate to, or 0. */
+ALWAYS_INLINE uintptr_t gate_pass(struct thread *thread, uintptr_t sp)
+{
+    uintptr_t epoch = __atomic_load_n(&process.epoch, __ATOMIC_RELAXED);
+    if (UNLIKELY(thread->gate != epoch))
+        return 0;
+    thread->gate = sp;
+    SIGNAL_FENCE();
+    return epoch;
+}
+
+ALWAYS_INLINE bool try_enter(struct thread *thread, const struct call *call, uint64_t ticks)
+{
+    struct frame *top = thread->top;
+    uint64_t site = site_of(call);
+    const struct edge *edge = tree_edge(thread, site, top->node);
+    if (UNLIKELY(!edge_fits(edge, top->sp - call->sp) || top == thread->last_frame ||
+                 !timeline_is_ready(thread, ticks)))
+        return false;
+    struct frame *frame = top + 1;
+    frame_describe(frame, call, site);
+    frame->size = edge->frame_size;
+    frame->node = edge->target;
+    frame->region = thread->nodes[frame->node].region;
+    stack_push(thread, frame, ticks);
+    return true;
+}
+
+ALWAYS_INLINE bool try_leave(struct thread *thread, const struct call *call, uint64_t ticks)
+{
+    struct frame *top = thread->top;
+    bool is_top =
+        call->return_address ? frame_is_left_by(top, call) : top->subject == call->subject;
+    if (UNLIKELY(!is_top || !timeline_is_ready(thread, ticks)))
+        return false;
+    stack_pop(thread, top, ticks);
+    return true;
+}
+
+ALWAYS_INLINE void record_call(struct call call, bool is_enter)
+{
+    struct thread *thread = current_thread;
+    uintptr_t epoch = gate_pass(thread, call.sp);
+    if (LIKELY(epoch)) {
+        uint64_t ticks = clock_cpu_ticks();
+        bool done = is_enter ? try_enter(thread, &call, ticks) : try_leave(thread, &call, ticks);
+        PUBLISH(thread->gate, epoch);
+        if (LIKELY(done))
+            return;
+    }
+    (is_enter ? enter_slowly : leave_slowly)(call.subject, call.pc, call.sp, call.return_address);
+}
+
+#endif

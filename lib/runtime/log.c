@@ -1,0 +1,247 @@
+#include "runtime/log.h"
+
+#include "base/kernel.h"
+#include "journal/events.h"
+#include "runtime/directory.h"
+#include "runtime/identity.h"
+#include "runtime/process.h"
+#include "runtime/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define BUFFER_BYTES (BUFFER_WORDS * sizeof(uint32_t))
+#define LONGEST_SPACE_CHECK_GAP (64U << 20)
+
+/* High, so that the program's own files get the numbers they would get without Furrow. */
+static bool open_log(int flags)
+{
+    struct log *log = &process.log;
+    int low = open(log->path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    if (low < 0)
+        return false;
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    log->descriptor = fcntl(low, F_DUPFD_CLOEXEC, (int)MIN(files.rlim_cur, 1024) * 15 / 16);
+    close(low);
+    return log->descriptor >= 0;
+}
+
+/* The program may have closed the descriptor, and even opened a file of its own there. */
+static bool log_is_open(void)
+{
+    struct log *log = &process.log;
+    if (is_same_file(log->descriptor, &log->file))
+        return true;
+    if (!open_log(0))
+        return false;
+    if (is_same_file(log->descriptor, &log->file))
+        return true;
+    close(log->descriptor);
+    errno = ESTALE;
+    return false;
+}
+
+bool log_create(uint32_t number)
+{
+    struct log *log = &process.log;
+    return format_into(log->path, sizeof log->path, JOURNAL_LOG_NAME, journal_directory, number) &&
+           open_log(O_CREAT | O_EXCL) && fstat(log->descriptor, &log->file) == 0;
+}
+
+void log_discard(void)
+{
+    close(process.log.descriptor);
+    unlink(process.log.path);
+}
+
+static void lower_limit(uint64_t limit, enum timeline_bound bound)
+{
+    struct journal_status *status = &process.header->status;
+    if (limit < status->trace_limit) {
+        status->trace_limit = limit;
+        status->bound = bound;
+    }
+}
+
+/* Half of the free space must hold the trace and, until that is whole, a log a third its size. */
+static void check_free_space(void)
+{
+    uint64_t size = process.header->status.log_size;
+    uint64_t share = free_space(journal_directory) / 2 / process.header->identity.ranks;
+    lower_limit((share + size / 2) / 4 * 3, BOUND_FREE_SPACE);
+    process.log.next_space_check = size + MIN(share / 8, LONGEST_SPACE_CHECK_GAP);
+}
+
+bool log_begin(const struct journal_identity *identity)
+{
+    struct journal_status *status = &process.header->status;
+    status->log_size = sizeof *identity;
+    status->trace_limit = settings.trace_limit;
+    status->bound = BOUND_TRACE_LIMIT;
+    lower_limit(settings.trace_job_limit / identity->ranks, BOUND_JOB_LIMIT);
+    if (settings.trace_last)
+        lower_limit(settings.trace_last, BOUND_TRACE_LAST);
+    check_free_space();
+    return write_at(process.log.descriptor, identity, sizeof *identity, 0);
+}
+
+struct clock_point log_note_clock(void)
+{
+    static bool is_noting;
+    struct journal_status *status = &process.header->status;
+    struct clock_point now = clock_point_now(process.clock_kind);
+    if (!__atomic_test_and_set(&is_noting, __ATOMIC_ACQUIRE)) {
+        status->latest[!status->latest_index] = now;
+        PUBLISH(status->latest_index, !status->latest_index);
+        __atomic_clear(&is_noting, __ATOMIC_RELEASE);
+    }
+    return now;
+}
+
+bool log_has_stopped(void)
+{
+    return OBSERVE(process.header->status.stop_ticks) != 0;
+}
+
+static void stop_timeline(enum timeline_bound bound)
+{
+    struct journal_status *status = &process.header->status;
+    status->bound = bound;
+    status->write_errno = bound == BOUND_WRITE_ERROR ? errno : 0;
+    PUBLISH(status->stop_ticks, clock_ticks(process.clock_kind));
+}
+
+/* A block that is overwritten gets its head last; in between, its checksum shows it torn. */
+static bool write_block(const struct journal_block *block, uint64_t offset, const void *bytes,
+                        size_t size)
+{
+    return log_is_open() && write_at(process.log.descriptor, bytes, size, offset + sizeof *block) &&
+           write_at(process.log.descriptor, block, sizeof *block, offset);
+}
+
+static bool append_block(const struct journal_block *block, const void *bytes, size_t size)
+{
+    struct journal_status *status = &process.header->status;
+    if (!write_block(block, status->log_size, bytes, size))
+        return false;
+    PUBLISH(status->log_size, status->log_size + sizeof *block + block->size);
+    return true;
+}
+
+static bool grow_ring(const struct journal_block *block, const uint32_t *words)
+{
+    struct log *log = &process.log;
+    if (log->ring_count == log->ring_capacity) {
+        size_t capacity = 2 * log->ring_capacity + 512;
+        uint64_t *ring =
+            pages_grow(log->ring, log->ring_capacity * sizeof *ring, capacity * sizeof *ring);
+        if (!ring)
+            return false;
+        log->ring = ring;
+        log->ring_capacity = capacity;
+    }
+    log->ring[log->ring_count] = process.header->status.log_size;
+    if (!append_block(block, words, BUFFER_BYTES))
+        return false;
+    log->ring_count++;
+    return true;
+}
+
+static bool put_in_ring(struct journal_block *block, const uint32_t *words, uint64_t cost)
+{
+    struct log *log = &process.log;
+    block->size = BUFFER_BYTES;
+    /* One buffer more than the limit needs, as the oldest one is torn while it is replaced. */
+    bool is_short = log->cost < process.header->status.trace_limit + cost;
+    if (is_short && log->ring_oldest == 0 && grow_ring(block, words)) {
+        log->cost += cost;
+        return true;
+    }
+    return log->ring_count &&
+           write_block(block, log->ring[log->ring_oldest++ % log->ring_count], words, BUFFER_BYTES);
+}
+
+static bool store_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
+                         uint64_t cost, bool is_last)
+{
+    struct event first = {0};
+    decode_event(words, words + count, &first);
+    size_t size = count * sizeof *words;
+    struct journal_block block = {.kind = BLOCK_EVENTS,
+                                  .size = (uint32_t)size,
+                                  .thread = thread->number,
+                                  .words = count,
+                                  .sequence = thread->sequence,
+                                  .first_ticks = first.ticks,
+                                  .checksum = journal_checksum(0, words, size)};
+    if (settings.trace_last && !is_last && count > BUFFER_WORDS / 2)
+        return put_in_ring(&block, words, cost);
+    if (!append_block(&block, words, size))
+        return false;
+    if (!settings.trace_last)
+        process.log.cost += cost;
+    return true;
+}
+
+/* Only roughly: finishing cuts the timeline to the byte and to the tick. */
+static void stop_at_limits(uint64_t elapsed_ns)
+{
+    struct journal_status *status = &process.header->status;
+    if (status->log_size >= process.log.next_space_check)
+        check_free_space();
+    if (log_has_stopped())
+        return;
+    if ((!settings.trace_last && process.log.cost >= status->trace_limit) ||
+        (settings.trace_duration && elapsed_ns - settings.trace_delay >= settings.trace_duration))
+        stop_timeline(status->bound);
+}
+
+static bool keep_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
+                        uint64_t cost, bool is_last)
+{
+    uint64_t elapsed_ns = log_note_clock().ns - process.header->identity.start.ns;
+    if (elapsed_ns < settings.trace_delay)
+        return true;
+    if (!store_events(thread, words, count, cost, is_last))
+        return false;
+    stop_at_limits(elapsed_ns);
+    return true;
+}
+
+bool log_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
+                uint64_t cost)
+{
+    pthread_mutex_lock(&process.log.lock);
+    bool kept = !log_has_stopped() && keep_events(thread, words, count, cost, false);
+    if (!kept && !log_has_stopped())
+        stop_timeline(BOUND_WRITE_ERROR);
+    pthread_mutex_unlock(&process.log.lock);
+    return kept;
+}
+
+static bool append_tree(const struct journal_thread *thread, const struct journal_node *nodes)
+{
+    size_t size = thread->node_count * sizeof *nodes;
+    struct journal_block block = {
+        .kind = BLOCK_THREAD,
+        .size = (uint32_t)(sizeof *thread + size),
+        .thread = thread->number,
+        .checksum = journal_checksum(journal_checksum(0, thread, sizeof *thread), nodes, size)};
+    uint64_t nodes_offset = process.header->status.log_size + sizeof block + sizeof *thread;
+    return log_is_open() && write_at(process.log.descriptor, nodes, size, nodes_offset) &&
+           append_block(&block, thread, sizeof *thread);
+}
+
+bool log_thread(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
+                uint64_t cost, const struct journal_node *nodes)
+{
+    pthread_mutex_lock(&process.log.lock);
+    bool kept =
+        (!count || keep_events(thread, words, count, cost, true)) && append_tree(thread, nodes);
+    pthread_mutex_unlock(&process.log.lock);
+    return kept;
+}

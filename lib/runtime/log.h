@@ -1,0 +1,40 @@
+/* N.log, and the limits on how much timeline goes into it. Call under a shield. */
+#ifndef FURROW_RUNTIME_LOG_H
+#define FURROW_RUNTIME_LOG_H
+
+#include "journal/format.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+struct log {
+    pthread_mutex_t lock;
+    char path[PATH_MAX];
+    int descriptor;
+    struct stat file;
+    uint64_t cost;             /* bytes of OTF2 that its events will take, at least */
+    uint64_t next_space_check; /* at this size */
+    uint64_t *ring;            /* the flight recorder's blocks, by offset */
+    size_t ring_count, ring_capacity, ring_oldest;
+};
+
+/* Takes the number, or fails with EEXIST. Readers pass over a log until log_begin(). */
+bool log_create(uint32_t number);
+bool log_begin(const struct journal_identity *identity);
+void log_discard(void);
+
+/* False if the buffer is not in the log because the timeline has stopped. */
+bool log_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
+                uint64_t cost);
+
+/* The last events and the tree of a thread that has ended. */
+bool log_thread(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
+                uint64_t cost, const struct journal_node *nodes);
+
+bool log_has_stopped(void);
+
+/* Stores a fresh clock point, and returns it. */
+struct clock_point log_note_clock(void);
+
+#endif

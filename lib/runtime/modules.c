@@ -1,0 +1,206 @@
+#include "runtime/modules.h"
+
+#include "runtime/process.h"
+#include "runtime/system.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+struct module {
+    struct module *next;
+    uintptr_t start, end, bias; /* `end` is 0 once it is unloaded */
+    uint32_t definition;
+};
+
+struct search {
+    uintptr_t address;
+    struct module module;
+    struct journal_module *description; /* may be NULL */
+};
+
+static struct module *modules;
+static unsigned unload_count;
+
+static bool parse_mapping(const char *line, uintptr_t address, char *path, size_t size)
+{
+    char *rest;
+    uintptr_t start = strtoull(line, &rest, 16);
+    uintptr_t end = strtoull(rest + 1, NULL, 16);
+    const char *name = strchr(line, '/');
+    if (address < start || address >= end || !name)
+        return false;
+    const char *deleted = strstr(name, " (deleted)");
+    return format_into(path, size, "%.*s", (int)(deleted ? (size_t)(deleted - name) : strlen(name)),
+                       name);
+}
+
+/* The loader's name for a library may be relative to a directory that the program has left. */
+bool mapped_file_path(uintptr_t address, char *path, size_t size)
+{
+    enum { CAPACITY = 4 * PATH_MAX };
+    char *text = pages_take(CAPACITY);
+    int maps = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    bool found = false;
+    size_t held = 0;
+    for (ssize_t count; text && !found && (count = read(maps, text + held, CAPACITY - held)) > 0;) {
+        char *line = text;
+        char *end = text + held + count;
+        for (char *newline; !found && (newline = memchr(line, '\n', (size_t)(end - line)));) {
+            *newline = '\0';
+            found = parse_mapping(line, address, path, size);
+            line = newline + 1;
+        }
+        held = (size_t)(end - line);
+        memmove(text, line, held);
+    }
+    close(maps);
+    pages_give_back(text, CAPACITY);
+    return found;
+}
+
+static int find_run_path(struct dl_phdr_info *program, size_t size, void *result)
+{
+    (void)size;
+    uintptr_t strings = 0;
+    uintptr_t run_path = 0;
+    for (const ElfW(Phdr) *segment = program->dlpi_phdr;
+         segment < program->dlpi_phdr + program->dlpi_phnum; segment++) {
+        const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(program->dlpi_addr + segment->p_vaddr);
+        for (; segment->p_type == PT_DYNAMIC && entry->d_tag != DT_NULL; entry++) {
+            if (entry->d_tag == DT_STRTAB)
+                strings = entry->d_un.d_ptr;
+            if (entry->d_tag == DT_RUNPATH || entry->d_tag == DT_RPATH)
+                run_path = entry->d_un.d_val;
+        }
+    }
+    if (run_path && strings >= program->dlpi_addr)
+        *(const char **)result = (const char *)(strings + run_path);
+    return 1;
+}
+
+const char *program_run_path(void)
+{
+    const char *run_path = "";
+    dl_iterate_phdr(find_run_path, (void *)&run_path);
+    return run_path;
+}
+
+static void read_build_id(const char *notes, const ElfW(Phdr) * segment,
+                          struct journal_module *into)
+{
+    size_t alignment = segment->p_align == 8 ? 8 : 4;
+    for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
+        size_t content = roundup(at + sizeof *note + note->n_namesz, alignment);
+        if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
+            memcmp(note + 1, "GNU", sizeof "GNU") == 0 && note->n_descsz <= sizeof into->build_id) {
+            into->build_id_size = (uint8_t)note->n_descsz;
+            memcpy(into->build_id, notes + content, note->n_descsz);
+        }
+        at = roundup(content + note->n_descsz, alignment);
+    }
+}
+
+static int match_module(struct dl_phdr_info *loaded, size_t size, void *argument)
+{
+    (void)size;
+    struct search *search = argument;
+    struct module module = {.start = UINTPTR_MAX, .bias = loaded->dlpi_addr};
+    const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++) {
+        if (segment->p_type == PT_LOAD) {
+            module.start = MIN(module.start, module.bias + segment->p_vaddr);
+            module.end = MAX(module.end, module.bias + segment->p_vaddr + segment->p_memsz);
+        }
+    }
+    if (search->address < module.start || search->address >= module.end)
+        return 0;
+    search->module = module;
+    if (!search->description)
+        return 1;
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++)
+        if (segment->p_type == PT_NOTE)
+            read_build_id((const char *)(module.bias + segment->p_vaddr), segment,
+                          search->description);
+    format_into(search->description->path, sizeof search->description->path, "%s",
+                loaded->dlpi_name);
+    return 1;
+}
+
+static const struct module *remember(const struct search *search)
+{
+    struct journal_module *description = search->description;
+    mapped_file_path(search->module.start, description->path, sizeof description->path);
+    const struct definition *definition =
+        define(DEFINITION_MODULE, description,
+               offsetof(struct journal_module, path) + strlen(description->path) + 1);
+    if (!definition)
+        return NULL;
+    pthread_mutex_lock(&process.lock);
+    struct module *module = take_forever(sizeof *module);
+    if (module) {
+        *module = search->module;
+        module->definition = definition->id;
+        module->next = modules;
+        PUBLISH(modules, module);
+    }
+    pthread_mutex_unlock(&process.lock);
+    return module;
+}
+
+/* Holds no lock while it asks the loader, whose own lock an instrumented callback may hold. */
+static const struct module *module_at(uintptr_t address)
+{
+    for (const struct module *module = OBSERVE(modules); module; module = module->next)
+        if (module->start <= address && address < OBSERVE(module->end))
+            return module;
+    struct search search = {address, .description = pages_take(sizeof *search.description)};
+    const struct module *module =
+        search.description && dl_iterate_phdr(match_module, &search) ? remember(&search) : NULL;
+    pages_give_back(search.description, sizeof *search.description);
+    return module;
+}
+
+const struct definition *define_function(uintptr_t address)
+{
+    const struct module *module = module_at(address);
+    struct journal_function function = {NO_MODULE, address};
+    if (module)
+        function = (struct journal_function){module->definition, address - module->bias};
+    return define(DEFINITION_FUNCTION, &function, sizeof function);
+}
+
+unsigned modules_unloaded(void)
+{
+    return OBSERVE(unload_count);
+}
+
+static void forget_unloaded_modules(void)
+{
+    for (struct module *module = OBSERVE(modules); module; module = module->next) {
+        struct search search = {.address = module->start};
+        uintptr_t end = OBSERVE(module->end);
+        if (end && (!dl_iterate_phdr(match_module, &search) || search.module.end != end)) {
+            PUBLISH(module->end, 0);
+            __atomic_add_fetch(&unload_count, 1, __ATOMIC_RELEASE);
+            process_alert_threads();
+        }
+    }
+}
+
+/* Weak, as a fully static program brings its own. */
+EXPORT __attribute__((weak)) int dlclose(void *handle)
+{
+    int (*real_dlclose)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
+    int result = real_dlclose ? real_dlclose(handle) : 0;
+    struct shield shield;
+    shield_raise(&shield);
+    forget_unloaded_modules();
+    shield_lower(&shield);
+    return result;
+}

@@ -1,0 +1,3 @@
+#include "runtime/names.h"
+
+const struct names furrow_names = {symbols_open, symbols_find};

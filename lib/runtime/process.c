@@ -1,0 +1,206 @@
+#include "runtime/process.h"
+
+#include "base/error.h"
+#include "runtime/definitions.h"
+#include "runtime/directory.h"
+#include "runtime/helper.h"
+#include "runtime/hooks.h"
+#include "runtime/identity.h"
+#include "runtime/signals.h"
+#include "runtime/thread.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct process process;
+struct settings settings;
+
+/* What a forked child does inherit. */
+static unsigned generations;
+static bool is_paused;
+static struct journal_identity identity;
+
+static void say_complaint(const char *sentence)
+{
+    say("%s", sentence);
+}
+
+static void read_settings(void)
+{
+    struct complaints complaints = {.say = say_complaint};
+    const char *path = getenv(SETTINGS_FILE_VARIABLE);
+    if (!path || !*path || !helper_read_settings(path, &settings, &complaints))
+        settings_set_defaults(&settings);
+    settings_read_environment(&settings, environ ? environ : (char *[]){NULL}, &complaints);
+    if (complaints.count && settings.strict) {
+        say("not starting the program: a setting is wrong, and strict is on");
+        _exit(EXIT_CANNOT);
+    }
+}
+
+static void forget_parent(void)
+{
+    live_forget_inherited();
+    /* Again, for kernels that ignore MADV_WIPEONFORK. */
+    if (process.phase != PHASE_UNSTARTED)
+        process = (struct process){0};
+}
+
+static void set_up_once(void)
+{
+    stderr_remember();
+    helper_locate();
+    read_settings();
+    if (settings.off)
+        return;
+    madvise(&process, sizeof process, MADV_WIPEONFORK);
+    pthread_atfork(NULL, NULL, forget_parent);
+    threads_set_up();
+}
+
+static bool start_journal(bool is_first)
+{
+    identity_describe(&identity);
+    if (!directory_join(&identity, is_first))
+        return false;
+    process.clock_kind = identity.clock_kind;
+    log_note_clock();
+    if (identity.local_path[0] && !helper_start_mirror(identity.number))
+        say("a kill would lose this run: its journal stays in %s", identity.local_path);
+    if (is_paused) {
+        process.pause_ticks = identity.start.ticks;
+        process.header->status.paused_ticks = stopwatch_started(0, process.pause_ticks);
+    }
+    definitions_journal_all();
+    return true;
+}
+
+static void start(void)
+{
+    static bool is_hopeless;
+    process.pid = getpid();
+    process.generation = ++generations;
+    if (process.generation == 1)
+        set_up_once();
+    is_hopeless = is_hopeless || settings.off || !start_journal(process.generation == 1);
+    PUBLISH(process.epoch, FIRST_EPOCH);
+    PUBLISH(process.phase, is_hopeless ? PHASE_OVER : PHASE_RECORDING);
+    if (!is_hopeless && process.generation == 1)
+        signals_watch();
+}
+
+bool process_is_recording(void)
+{
+    if (OBSERVE(process.phase) == PHASE_UNSTARTED && !shield_depth) {
+        struct shield shield;
+        shield_raise(&shield);
+        pthread_mutex_lock(&process.lock);
+        if (process.phase == PHASE_UNSTARTED)
+            start();
+        pthread_mutex_unlock(&process.lock);
+        shield_lower(&shield);
+    }
+    return OBSERVE(process.phase) == PHASE_RECORDING;
+}
+
+bool process_is_ours(void)
+{
+    return OBSERVE(process.phase) != PHASE_UNSTARTED && process.header && process.pid == getpid();
+}
+
+void process_alert_threads(void)
+{
+    if (OBSERVE(process.epoch))
+        __atomic_add_fetch(&process.epoch, 2, __ATOMIC_RELEASE);
+}
+
+void process_count_loss(enum loss loss)
+{
+    if (process.header)
+        __atomic_add_fetch(&process.header->status.losses[loss], 1, __ATOMIC_RELAXED);
+}
+
+bool process_is_paused(void)
+{
+    return OBSERVE(is_paused);
+}
+
+void process_set_paused(bool paused)
+{
+    struct shield shield;
+    shield_raise(&shield);
+    pthread_mutex_lock(&process.lock);
+    if (paused != is_paused) {
+        uint64_t now = clock_ticks(process.clock_kind);
+        uint64_t *stopwatch = &process.header->status.paused_ticks;
+        *stopwatch = (paused ? stopwatch_started : stopwatch_stopped)(*stopwatch, now);
+        PUBLISH(process.pause_ticks, now);
+        PUBLISH(is_paused, paused);
+        process_alert_threads();
+    }
+    pthread_mutex_unlock(&process.lock);
+    shield_lower(&shield);
+}
+
+/* Takes no lock: the thread that holds one may be the one that crashed. */
+static void record_ending(enum journal_ending ending, int code)
+{
+    struct journal_status *status = &process.header->status;
+    process_alert_threads();
+    log_note_clock();
+    status->end_ticks = clock_ticks(process.clock_kind);
+    status->ending_code = code;
+    status->ending_tid = (uint32_t)gettid();
+    PUBLISH(status->ending, ending);
+}
+
+void process_finish(enum journal_ending ending, int code)
+{
+    static pid_t finisher;
+    if (!process_is_ours())
+        return;
+    struct shield shield;
+    shield_raise(&shield);
+    enum phase recording = PHASE_RECORDING;
+    if (__atomic_compare_exchange_n(&process.phase, &recording, PHASE_FINISHING, false,
+                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
+        PUBLISH(finisher, gettid());
+        if (ending == JOURNAL_SIGNALLED)
+            signals_halt_other_threads();
+        record_ending(ending, code);
+        if (!helper_finish(process.header->identity.number))
+            say("the result is unfinished; to finish it, run: furrow recover %s", result_directory);
+        PUBLISH(process.phase, PHASE_OVER);
+    }
+    while (OBSERVE(process.phase) == PHASE_FINISHING && OBSERVE(finisher) != gettid())
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    shield_lower(&shield);
+}
+
+static void finish_at_exit(int status, void *unused)
+{
+    (void)unused;
+    if (!process_is_ours())
+        return;
+    /* The flush that exit() would do next. Done first, it cannot fall to a kill while finishing. */
+    fcloseall();
+    thread_end_at_exit();
+    if (!hooks_are_bound())
+        process_count_loss(LOSS_HOOKS_UNBOUND);
+    process_finish(JOURNAL_EXITED, status & 0xff);
+}
+
+__attribute__((constructor(101))) static void start_before_main(void)
+{
+    process_is_recording();
+}
+
+/* Other destructors may follow this one, but not a handler that is registered during exit. */
+__attribute__((destructor(101))) static void finish_after_destructors(void)
+{
+    if (!settings.off && on_exit(finish_at_exit, NULL) != 0)
+        finish_at_exit(0, NULL);
+}

@@ -1,0 +1,315 @@
+#include "runtime/stack.h"
+
+#include "runtime/modules.h"
+#include "runtime/tree.h"
+#include "runtime/unwind.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#define FIRST_FRAMES 256U
+#define WIDEST_DROP_RANGE (1U << 24)
+
+static size_t frame_capacity(const struct thread *thread)
+{
+    return thread->frames ? (size_t)(thread->last_frame - thread->frames) + 2 : 0;
+}
+
+/* One frame beyond the last stays spare, for stack_repair() to look at. */
+static bool grow_frames(struct thread *thread)
+{
+    size_t capacity = frame_capacity(thread);
+    size_t larger = MAX(2 * capacity, FIRST_FRAMES);
+    size_t depth = thread->frames ? (size_t)(thread->top - thread->frames) : 0;
+    struct shield shield;
+    shield_raise(&shield);
+    struct frame *frames =
+        pages_grow(thread->frames, capacity * sizeof *frames, larger * sizeof *frames);
+    if (frames) {
+        thread->frames = frames;
+        thread->top = frames + depth;
+        thread->last_frame = frames + larger - 2;
+    }
+    shield_lower(&shield);
+    return frames;
+}
+
+bool stack_create(struct thread *thread)
+{
+    return grow_frames(thread);
+}
+
+void stack_free(struct thread *thread)
+{
+    pages_give_back(thread->frames, frame_capacity(thread) * sizeof *thread->frames);
+}
+
+void warn_of_misuse(const char *format, ...)
+{
+    static bool has_warned;
+    process_count_loss(LOSS_MISUSE);
+    if (__atomic_test_and_set(&has_warned, __ATOMIC_RELAXED))
+        return;
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    say("%s (further mistakes with regions are only counted)", text);
+}
+
+static const char *region_name(uintptr_t subject)
+{
+    return ((const struct definition *)subject)->content;
+}
+
+static void warn_never_ended(const struct frame *region)
+{
+    warn_of_misuse("region \"%.200s\" was never ended", region_name(region->subject));
+}
+
+void stack_warn_of_open_region(const struct thread *thread)
+{
+    if (thread->top > thread->frames && frame_is_region(thread->top))
+        warn_never_ended(thread->top);
+}
+
+static void close_down_to(struct thread *thread, const struct frame *survivor, uint64_t ticks)
+{
+    while (thread->top > survivor) {
+        if (thread->top->node == NODE_HIDDEN)
+            thread->top--;
+        else
+            stack_pop(thread, thread->top, timeline_prepare(thread, ticks));
+    }
+}
+
+void stack_close_all(struct thread *thread)
+{
+    /* The caller of a thread that is long dead must not lend it its own time. */
+    close_down_to(thread, thread->frames,
+                  thread == current_thread ? clock_now() : thread->slot->last_ticks);
+}
+
+/* Opens the frame above the top, which is filled in but for its node. */
+static bool open_frame(struct thread *thread, uint64_t ticks)
+{
+    struct frame *frame = thread->top + 1;
+    if (thread->is_paused) {
+        frame->node = NODE_HIDDEN;
+        SIGNAL_FENCE();
+        thread->top = frame;
+        return true;
+    }
+    frame->node =
+        tree_child(thread, thread->top->node, frame->region, (size_t)(frame - thread->frames));
+    if (frame->node == NODE_ROOT) {
+        process_count_loss(LOSS_NO_MEMORY);
+        return false;
+    }
+    stack_push(thread, frame, timeline_prepare(thread, ticks));
+    return true;
+}
+
+/* Opens closed frames again, on the present top. Each call is counted with its last piece. */
+static void reopen(struct thread *thread, const struct frame *first, const struct frame *last,
+                   uint64_t ticks)
+{
+    for (const struct frame *old = first; old <= last; old++) {
+        struct frame moved = *old;
+        if (frame_is_region(&moved)) {
+            moved.sp = thread->top->sp;
+            moved.site = thread->top->site;
+        }
+        thread->top[1] = moved;
+        if (open_frame(thread, ticks) && !thread->is_paused && moved.node != NODE_HIDDEN)
+            thread->nodes[moved.node].calls--;
+    }
+}
+
+void stack_reveal(struct thread *thread, uint64_t ticks)
+{
+    struct frame *last = thread->top;
+    while (thread->top->node == NODE_HIDDEN)
+        thread->top--;
+    reopen(thread, thread->top + 1, last, ticks);
+}
+
+/* Ends a frame in the middle of the stack. Those above it go on, as new pieces, under its parent.
+ */
+static void lift_out(struct thread *thread, struct frame *frame, uint64_t ticks)
+{
+    const struct frame *last = thread->top;
+    close_down_to(thread, frame - 1, ticks);
+    reopen(thread, frame + 1, last, ticks);
+}
+
+void stack_repair(struct thread *thread)
+{
+    uint32_t half_done = thread->top[1].node;
+    if (half_done != NODE_HIDDEN && stopwatch_runs(thread->nodes[half_done].ticks))
+        thread->nodes[half_done].ticks =
+            stopwatch_stopped(thread->nodes[half_done].ticks, thread->slot->last_ticks);
+    timeline_put_sync(thread);
+    stack_reveal(thread, thread->slot->last_ticks);
+}
+
+static struct edge *link_from_top(const struct thread *thread, const struct call *call,
+                                  uint64_t *site)
+{
+    *site = hash_mix(site_of(call), thread->top->site * HASH_MULTIPLIER) | (uint64_t)1 << 63;
+    return tree_edge(thread, *site, PARENT_OF_LINKS);
+}
+
+/* Automatic arrays and uninstrumented callers make the drop vary. Going past the new extreme
+ * keeps a slowly growing one from unwinding every time. */
+static void widen_to(struct edge *link, uint64_t drop)
+{
+    uint64_t below = link->least_drop - drop;
+    uint64_t above = drop - link->least_drop;
+    if (edge_fits(link, drop))
+        return;
+    if (link->site && above < WIDEST_DROP_RANGE) {
+        link->drop_range = 2 * (uint32_t)above;
+    } else if (link->site && below + link->drop_range < WIDEST_DROP_RANGE) {
+        link->least_drop = drop;
+        link->drop_range += (uint32_t)below;
+    } else {
+        link->least_drop = drop;
+        link->drop_range = 0;
+    }
+}
+
+static uint32_t close_skipped(struct thread *thread, const struct call *call, uint64_t ticks)
+{
+    struct unwinding found = unwind_to_live_frame(thread, call);
+    close_down_to(thread, found.live, ticks);
+    return found.frame_size;
+}
+
+static bool learn_link(struct thread *thread, const struct call *call, uint64_t ticks,
+                       struct edge *link)
+{
+    struct shield shield;
+    shield_raise(&shield);
+    uint32_t frame_size = close_skipped(thread, call, ticks);
+    const struct definition *definition = call->return_address
+                                              ? define_function(call->subject)
+                                              : (const struct definition *)call->subject;
+    if (definition) {
+        uint64_t site;
+        *link = *link_from_top(thread, call, &site);
+        widen_to(link, thread->top->sp - call->sp);
+        link->site = site;
+        link->parent = PARENT_OF_LINKS;
+        link->target = definition->id;
+        link->frame_size = frame_size;
+        tree_cache_edge(thread, link);
+    }
+    thread->slot->cost_ticks += clock_now() - ticks;
+    shield_lower(&shield);
+    return definition;
+}
+
+/* Makes sure that the top frame is the true parent of the call. */
+static bool find_link(struct thread *thread, const struct call *call, uint64_t ticks,
+                      struct edge *link)
+{
+    uint64_t site;
+    *link = *link_from_top(thread, call, &site);
+    return edge_fits(link, thread->top->sp - call->sp) || learn_link(thread, call, ticks, link);
+}
+
+void stack_close_skipped(struct thread *thread, const struct call *call)
+{
+    struct edge link;
+    if (thread->top->sp)
+        find_link(thread, call, clock_now(), &link);
+}
+
+void stack_enter(struct thread *thread, const struct call *call)
+{
+    struct edge edge;
+    if (!find_link(thread, call, clock_now(), &edge) ||
+        (thread->top == thread->last_frame && !grow_frames(thread))) {
+        process_count_loss(LOSS_NO_MEMORY);
+        return;
+    }
+    struct frame *frame = thread->top + 1;
+    edge.site = site_of(call);
+    edge.parent = thread->top->node;
+    frame_describe(frame, call, edge.site);
+    frame->region = edge.target;
+    frame->size = edge.frame_size;
+    if (open_frame(thread, clock_now()) && !thread->is_paused) {
+        edge.target = frame->node;
+        tree_cache_edge(thread, &edge);
+    }
+}
+
+/* A realigned frame varies in size, so a tail jump is also known by what it has popped. */
+static struct frame *frame_left_by(const struct thread *thread, const struct call *call)
+{
+    struct frame *popped = NULL;
+    for (struct frame *frame = thread->top; frame > thread->frames; frame--) {
+        if (popped && frame->sp >= call->sp)
+            break;
+        if (frame_is_left_by(frame, call))
+            return frame;
+        if (is_tail_jump(call) && frame->subject == call->subject &&
+            frame->return_address == call->return_address)
+            popped = frame;
+    }
+    return popped;
+}
+
+static bool is_open_directly_below(const struct frame *region, const struct frame *function)
+{
+    for (const struct frame *below = function - 1; below->subject && frame_is_region(below);
+         below--)
+        if (below->subject == region->subject)
+            return true;
+    return false;
+}
+
+/* Regions that the function itself began go on in its caller, as a start_timer() would want.
+ * One that is open there already lacks an end, and would pile up. */
+void stack_leave_function(struct thread *thread, const struct call *call)
+{
+    uint64_t ticks = clock_now();
+    struct frame *function = frame_left_by(thread, call);
+    if (!function)
+        return;
+    struct frame *kept = function;
+    for (; kept < thread->top && frame_is_region(kept + 1); kept++) {
+        if (is_open_directly_below(kept + 1, function)) {
+            warn_never_ended(kept + 1);
+            break;
+        }
+    }
+    close_down_to(thread, kept, ticks);
+    lift_out(thread, function, ticks);
+}
+
+void stack_leave_region(struct thread *thread, const struct call *call)
+{
+    if (thread->top->subject != call->subject)
+        stack_close_skipped(thread, call);
+    const struct frame *inner_region = NULL;
+    struct frame *region = thread->top;
+    for (; region > thread->frames && region->subject != call->subject; region--)
+        if (frame_is_region(region))
+            inner_region = region;
+    if (region == thread->frames) {
+        /* A forked child starts with an empty stack, and may end its parent's regions. */
+        if (process.generation == 1)
+            warn_of_misuse("region \"%.200s\" was ended, but is not open on this thread",
+                           region_name(call->subject));
+        return;
+    }
+    if (inner_region)
+        warn_of_misuse("region \"%.200s\" was ended before \"%.200s\", which began inside it",
+                       region_name(call->subject), region_name(inner_region->subject));
+    lift_out(thread, region, clock_now());
+}

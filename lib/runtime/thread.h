@@ -1,0 +1,70 @@
+/* The state of one thread. Only that thread touches it, until it has ended. */
+#ifndef FURROW_RUNTIME_THREAD_H
+#define FURROW_RUNTIME_THREAD_H
+
+#include "runtime/live.h"
+#include "runtime/system.h"
+
+/* A thread's gate holds process.epoch while the fast path may run, GATE_SHUT while it may not,
+ * and the hook's stack pointer, which is even, while a hook runs. */
+enum { GATE_SHUT = 1, FIRST_EPOCH = 3 };
+
+#define NODE_HIDDEN UINT32_MAX /* the call began during a pause */
+
+/* One call of a hook or of the API. */
+struct call {
+    uintptr_t subject;        /* the function's address, or the region's definition */
+    uintptr_t pc, sp;         /* of the caller of the hook */
+    uintptr_t return_address; /* of the function; 0 for a region */
+};
+
+/* An open function or region. A region takes `sp` and `site` from the frame below it. */
+struct frame {
+    uintptr_t subject, sp, return_address;
+    uint64_t site;
+    uint32_t node, region;
+    uint32_t size; /* from `sp` up to the caller's stack pointer */
+};
+
+struct thread {
+    uintptr_t gate;
+    struct frame *top, *last_frame;
+    struct journal_thread *slot;
+    uint32_t *words;
+    uint32_t word_limit; /* any call's event fits below this */
+    uint32_t edge_shift;
+    struct edge *edges;
+    struct journal_node *nodes;
+    uint64_t cost_discount; /* the buffer's words at the usual cost each, less its true cost */
+
+    struct frame *frames; /* frames[0] stands for the root */
+    size_t edge_count;
+    uint32_t *node_index;
+    size_t node_index_size;
+    struct extent buffer_extent, nodes_extent;
+    uintptr_t epoch;
+    uintptr_t stack_base; /* where unwinding from the outermost frame ends */
+    uintptr_t handler_sp; /* of a signal handler that is known to have interrupted a hook */
+    unsigned handler_trust;
+    unsigned generation, modules_unloaded;
+    bool is_paused;
+    struct thread *next_exiting;
+    void *signal_stack;
+    char *stack_text;
+    size_t stack_text_size;
+    uint32_t scratch_words[2048]; /* takes the events while there is no timeline */
+};
+
+/* Never NULL: before its first event, a thread has one whose gate is shut. */
+extern THREAD_LOCAL struct thread *current_thread __attribute__((visibility("hidden")));
+
+void threads_set_up(void);
+
+/* The slow way through the gate. NULL if this event cannot be recorded. */
+struct thread *thread_claim(uintptr_t sp, bool is_countable);
+void thread_release(struct thread *thread);
+
+/* For the thread that called exit(). */
+void thread_end_at_exit(void);
+
+#endif

@@ -1,0 +1,128 @@
+#include "runtime/timeline.h"
+
+#include <sys/param.h>
+
+/* Most threads of a program that has thousands never fill this. */
+#define FIRST_BUFFER_BYTES (8U << 10)
+#define FULL_BUFFER_BYTES (BUFFER_WORDS * sizeof(uint32_t))
+
+bool timeline_create(struct thread *thread)
+{
+    struct journal_thread *slot = thread->slot;
+    slot->used_words = slot->kept_words = 0;
+    slot->sequence = slot->buffer_offset = 0;
+    slot->last_ticks = MAX(clock_now(), process.header->identity.start.ticks);
+    return !settings.trace ||
+           live_grow(&thread->buffer_extent, 0, FIRST_BUFFER_BYTES, &slot->buffer_offset);
+}
+
+static void put_record(struct thread *thread, enum record_type type, uint64_t ticks,
+                       const void *payload, size_t size)
+{
+    struct journal_thread *slot = thread->slot;
+    uint32_t words = encode_record(thread->words + slot->used_words, type, ticks, payload, size);
+    thread->cost_discount += (uint64_t)words * USUAL_WORD_COST - record_cost(type, size);
+    timeline_commit(slot, slot->used_words + words, ticks);
+}
+
+static struct record_sync describe_stack(const struct thread *thread)
+{
+    const struct frame *top = thread->top;
+    while (top->node == NODE_HIDDEN)
+        top--;
+    const struct frame *deepest_in_tree = MIN(top, thread->frames + LIMIT_TREE_DEPTH);
+    while (thread->nodes[deepest_in_tree->node].parent == NODE_OVERFLOW)
+        deepest_in_tree--;
+    return (struct record_sync){deepest_in_tree->node, (uint32_t)(top - thread->frames)};
+}
+
+void timeline_begin_buffer(struct thread *thread)
+{
+    bool is_tracing = thread->slot->state == THREAD_TRACING;
+    thread->words = is_tracing ? thread->buffer_extent.address : thread->scratch_words;
+    size_t size = is_tracing ? thread->buffer_extent.size : sizeof thread->scratch_words;
+    thread->word_limit = (uint32_t)(size / sizeof(uint32_t)) - 1;
+    thread->cost_discount = 0;
+    PUBLISH(thread->slot->used_words, 0);
+    if (is_tracing) {
+        struct record_sync stack = describe_stack(thread);
+        put_record(thread, RECORD_SYNC, thread->slot->last_ticks, &stack, sizeof stack);
+    }
+}
+
+static uint64_t buffer_cost(const struct thread *thread)
+{
+    return (uint64_t)thread->slot->used_words * USUAL_WORD_COST - thread->cost_discount;
+}
+
+static void move_to_next_buffer(struct thread *thread)
+{
+    struct journal_thread *slot = thread->slot;
+    /* In this order, a kill never leaves the logged words under the next number. */
+    PUBLISH(slot->used_words, 0);
+    PUBLISH(slot->sequence, slot->sequence + 1);
+    if (thread->buffer_extent.size < FULL_BUFFER_BYTES) {
+        pthread_mutex_lock(&process.lock);
+        live_grow(&thread->buffer_extent, 0, FULL_BUFFER_BYTES, &slot->buffer_offset);
+        pthread_mutex_unlock(&process.lock);
+    }
+}
+
+/* The events of a buffer that the log cannot take stay in N.live. */
+static void flush(struct thread *thread)
+{
+    struct journal_thread *slot = thread->slot;
+    if (slot->state != THREAD_TRACING) {
+        timeline_begin_buffer(thread);
+        return;
+    }
+    uint64_t start = clock_now();
+    struct shield shield;
+    shield_raise(&shield);
+    if (log_events(slot, thread->words, slot->used_words, buffer_cost(thread))) {
+        move_to_next_buffer(thread);
+    } else {
+        slot->kept_words = slot->used_words;
+        PUBLISH(slot->state, THREAD_PROFILING);
+    }
+    timeline_begin_buffer(thread);
+    slot->cost_ticks += clock_now() - start;
+    shield_lower(&shield);
+}
+
+bool timeline_end_thread(struct thread *thread)
+{
+    struct journal_thread *slot = thread->slot;
+    bool is_tracing = slot->state == THREAD_TRACING;
+    return log_thread(slot, thread->buffer_extent.address,
+                      is_tracing ? slot->used_words : slot->kept_words,
+                      is_tracing ? buffer_cost(thread) : 0, thread->nodes);
+}
+
+static void make_room_for(struct thread *thread, uint32_t words)
+{
+    if (thread->slot->used_words + words > thread->word_limit)
+        flush(thread);
+}
+
+uint64_t timeline_prepare(struct thread *thread, uint64_t ticks)
+{
+    ticks = MAX(ticks, thread->slot->last_ticks);
+    make_room_for(thread, RECORD_HEAD_WORDS + 1);
+    if (!timeline_is_ready(thread, ticks))
+        put_record(thread, RECORD_TIME, ticks, NULL, 0);
+    return ticks;
+}
+
+void timeline_put_record(struct thread *thread, enum record_type type, uint64_t ticks,
+                         const void *payload, size_t size)
+{
+    make_room_for(thread, record_words(size));
+    put_record(thread, type, MAX(ticks, thread->slot->last_ticks), payload, size);
+}
+
+void timeline_put_sync(struct thread *thread)
+{
+    struct record_sync stack = describe_stack(thread);
+    timeline_put_record(thread, RECORD_SYNC, thread->slot->last_ticks, &stack, sizeof stack);
+}

@@ -1,0 +1,65 @@
+/* A thread's buffer of events. */
+#ifndef FURROW_RUNTIME_TIMELINE_H
+#define FURROW_RUNTIME_TIMELINE_H
+
+#include "journal/events.h"
+#include "runtime/process.h"
+#include "runtime/thread.h"
+
+#define USUAL_WORD_COST 12U
+
+/* Call with process.lock held. */
+bool timeline_create(struct thread *thread);
+void timeline_begin_buffer(struct thread *thread);
+
+/* Moves the thread's last events and its tree to the log. */
+bool timeline_end_thread(struct thread *thread);
+
+/* Makes room for an enter or a leave, and returns the time that it must get: `ticks`, unless the
+ * thread already has a later event. */
+uint64_t timeline_prepare(struct thread *thread, uint64_t ticks);
+
+void timeline_put_record(struct thread *thread, enum record_type type, uint64_t ticks,
+                         const void *payload, size_t size);
+
+/* States the thread's stack, for a reader that cannot trust the events before. */
+void timeline_put_sync(struct thread *thread);
+
+static inline uint64_t clock_now(void)
+{
+    return clock_ticks(process.clock_kind);
+}
+
+static inline bool timeline_is_ready(const struct thread *thread, uint64_t ticks)
+{
+    return thread->slot->used_words < thread->word_limit &&
+           ticks - thread->slot->last_ticks < EVENT_DELTA_LIMIT;
+}
+
+/* Publish last: after a kill, recovery trusts every word below `used_words`. */
+static inline void timeline_commit(struct journal_thread *slot, uint32_t used_words, uint64_t ticks)
+{
+    slot->last_ticks = ticks;
+    PUBLISH(slot->used_words, used_words);
+}
+
+static inline void timeline_put_enter(struct thread *thread, uint32_t region, uint64_t ticks)
+{
+    struct journal_thread *slot = thread->slot;
+    uint32_t used = slot->used_words;
+    uint32_t words =
+        encode_enter(thread->words + used, region, (uint32_t)(ticks - slot->last_ticks));
+    if (words > 1)
+        thread->cost_discount += USUAL_WORD_COST;
+    timeline_commit(slot, used + words, ticks);
+}
+
+static inline void timeline_put_leave(struct thread *thread, uint64_t ticks)
+{
+    struct journal_thread *slot = thread->slot;
+    uint32_t used = slot->used_words;
+    uint32_t words = encode_leave(thread->words + used, (uint32_t)(ticks - slot->last_ticks));
+    timeline_commit(slot, used + words, ticks);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* Asks the real stack which of a thread's frames are still alive. It costs microseconds, so its
+ * answers are cached as edges. */
+#ifndef FURROW_RUNTIME_UNWIND_H
+#define FURROW_RUNTIME_UNWIND_H
+
+#include "runtime/thread.h"
+
+struct unwinding {
+    const struct frame *live; /* the innermost frame that has not been skipped */
+    uint32_t frame_size;      /* of the function that made the call */
+};
+
+/* Call under a shield. */
+struct unwinding unwind_to_live_frame(struct thread *thread, const struct call *call);
+
+/* The thread's gate shows a hook under way. True if this is a signal handler on top of it; false
+ * if a handler has jumped out of it. */
+bool unwind_finds_interrupted_hook(struct thread *thread, uintptr_t sp);
+
+bool unwind_finds_function(uintptr_t address);
+
+/* For the handler of a fault: does not return if the unwinder caused it, on a stack whose last
+ * return address is garbage. */
+void unwind_escape_from_fault(void);
+
+#endif
