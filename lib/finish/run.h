@@ -8,8 +8,9 @@
 enum run_need { RUN_PROFILE, RUN_TRACE };
 
 struct run {
-    char *profile_path; /* NULL if there is none, as for another tool's trace */
-    char *anchor_path;  /* NULL if there is none, as with `trace` off */
+    char *profile_path;        /* NULL if there is none, as for another tool's trace */
+    char *anchor_path;         /* NULL if there is none, as with `trace` off */
+    int janitor, janitor_pipe; /* the process that clears the scratch space */
 };
 
 /* At least one path is set on success; with RUN_TRACE, anchor_path is. */

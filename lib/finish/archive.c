@@ -1,0 +1,66 @@
+#include "finish/archive.h"
+
+#include "base/memory.h"
+#include "trace/errors.h"
+
+#include <otf2/OTF2_Pthread_Locks.h>
+#include <stdlib.h>
+
+static OTF2_FlushType always_flush(void *user, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool is_final)
+{
+    (void)user, (void)type, (void)location, (void)caller, (void)is_final;
+    return OTF2_FLUSH;
+}
+
+struct only_chunk {
+    bool is_lent;
+    _Alignas(16) char bytes[];
+};
+
+/* Refusing a second chunk makes libotf2 write the first, instead of gathering 128 MiB. */
+static void *lend_chunk(void *user, OTF2_FileType type, OTF2_LocationRef location, void **state,
+                        uint64_t size)
+{
+    (void)user, (void)type, (void)location;
+    struct only_chunk *chunk = *state;
+    if (chunk && chunk->is_lent)
+        return NULL;
+    if (!chunk)
+        *state = chunk = must(malloc(sizeof *chunk + size));
+    chunk->is_lent = true;
+    return chunk->bytes;
+}
+
+static void take_chunk_back(void *user, OTF2_FileType type, OTF2_LocationRef location, void **state,
+                            bool is_final)
+{
+    (void)user, (void)type, (void)location;
+    struct only_chunk *chunk = *state;
+    if (chunk)
+        chunk->is_lent = false;
+    if (is_final) {
+        free(chunk);
+        *state = NULL;
+    }
+}
+
+OTF2_Archive *archive_create(const char *directory, uint64_t event_chunk_size,
+                             uint64_t definition_chunk_size)
+{
+    static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
+    static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
+    trace_capture_errors();
+    trace_forget_error();
+    OTF2_Archive *archive =
+        OTF2_Archive_Open(directory, "traces", OTF2_FILEMODE_WRITE, event_chunk_size,
+                          definition_chunk_size, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    if (archive && (OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL) ||
+                    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL) ||
+                    OTF2_Archive_SetSerialCollectiveCallbacks(archive) ||
+                    OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL))) {
+        OTF2_Archive_Close(archive);
+        return NULL;
+    }
+    return archive;
+}

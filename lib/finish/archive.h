@@ -1,0 +1,19 @@
+/* An OTF2 archive for writing, set up so that its memory does not grow with its events. */
+#ifndef FURROW_FINISH_ARCHIVE_H
+#define FURROW_FINISH_ARCHIVE_H
+
+#include <otf2/otf2.h>
+
+/* libotf2 writes large chunks without copying them, which is fastest. But a reader needs one for
+ * each location, so small traces get small ones. All files of a trace must agree. */
+#define LARGE_CHUNK_BYTES (UINT64_C(4) << 20)
+#define SMALL_CHUNK_BYTES OTF2_CHUNK_SIZE_MIN
+
+/* The parameter whose values are the texts of marks. */
+#define MARK_PARAMETER 0
+
+/* Creates DIRECTORY/traces. Writers may be used in parallel. On NULL, see trace_last_error(). */
+OTF2_Archive *archive_create(const char *directory, uint64_t event_chunk_size,
+                             uint64_t definition_chunk_size);
+
+#endif

@@ -1,0 +1,96 @@
+#include "finish/call_tree.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "finish/regions.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define OVERFLOW_NAME "(beyond the call tree's limits)"
+
+/* Clones of a function have nodes of their own in the journal, and share one here. */
+static uint32_t node_for(struct profile_thread *thread, struct keys *paths, uint32_t parent,
+                         uint32_t region)
+{
+    const uint32_t key[] = {parent, region};
+    uint32_t index = keys_add(paths, key, sizeof key);
+    if (index == thread->node_count)
+        *APPEND(thread->nodes, thread->node_count) =
+            (struct profile_node){.parent = parent, .region = region};
+    return index;
+}
+
+/* Only a copy of a running thread's tree, or a damaged one, has children that outlast a parent. */
+static void keep_children_within_parents(struct profile_thread *thread)
+{
+    uint64_t *unspent = allocate(thread->node_count, sizeof *unspent);
+    for (uint32_t i = 0; i < thread->node_count; i++) {
+        struct profile_node *node = &thread->nodes[i];
+        if (node->parent != PROFILE_NO_NODE) {
+            node->total_ns = MIN(node->total_ns, unspent[node->parent]);
+            unspent[node->parent] -= node->total_ns;
+        }
+        unspent[i] = node->total_ns;
+    }
+    free(unspent);
+}
+
+/* Returns the number of calls that lay beyond the limits of the tree. */
+static uint64_t convert_tree(struct conversion *conversion, const struct journal_thread_view *from,
+                             struct profile_thread *thread)
+{
+    struct keys paths = {0};
+    uint32_t *places = allocate(from->about.node_count, sizeof *places);
+    places[NODE_ROOT] = PROFILE_NO_NODE;
+    uint64_t overflow_calls = 0;
+    uint32_t innermost_open = NODE_ROOT;
+    for (uint32_t i = NODE_FIRST_CALL; i < from->about.node_count; i++) {
+        const struct journal_node *node = &from->nodes[i];
+        if (node->parent == NODE_OVERFLOW) {
+            conversion->overflow_region =
+                add_named_region(&conversion->part->profile, OVERFLOW_NAME, ROLE_ARTIFICIAL);
+            places[NODE_OVERFLOW] =
+                node_for(thread, &paths, PROFILE_NO_NODE, conversion->overflow_region);
+            overflow_calls += node->calls;
+        }
+        places[i] =
+            node_for(thread, &paths, places[node->parent], conversion->region_ids[node->region]);
+        thread->nodes[places[i]].calls += node->calls;
+        if (node->parent != NODE_OVERFLOW)
+            thread->nodes[places[i]].total_ns +=
+                journal_stopwatch_ns(conversion->journal, node->ticks);
+        if (node->parent == innermost_open && stopwatch_runs(node->ticks))
+            innermost_open = i;
+    }
+    thread->last_node = places[innermost_open];
+    keep_children_within_parents(thread);
+    free(places);
+    keys_free(&paths);
+    return overflow_calls;
+}
+
+void convert_call_trees(struct conversion *conversion)
+{
+    const struct journal *journal = conversion->journal;
+    struct profile_process *process = conversion->process;
+    uint64_t overflow_calls = 0;
+    for (uint32_t i = 0; i < journal->thread_count; i++) {
+        const struct journal_thread *about = &journal->threads[i].about;
+        struct profile_thread *thread = APPEND(process->threads, process->thread_count);
+        thread->number = about->number;
+        thread->location = (uint64_t)about->number << 32 | journal->identity->number;
+        thread->name = copy_text(about->name);
+        thread->took_signal = journal->status->ending == JOURNAL_SIGNALLED &&
+                              journal->status->ending_tid == about->tid;
+        overflow_calls += convert_tree(conversion, &journal->threads[i], thread);
+    }
+    if (overflow_calls)
+        add_note(
+            process,
+            "%s calls lay beyond the call tree's limits of %s levels and %s paths a thread. The "
+            "profile counts them under \"" OVERFLOW_NAME "\" and leaves their time in the last "
+            "caller that fitted; the timeline has them in full.",
+            format_count(NUMBER_TEXT, overflow_calls), format_count(NUMBER_TEXT, LIMIT_TREE_DEPTH),
+            format_count(NUMBER_TEXT, LIMIT_TREE_NODES));
+}

@@ -1,0 +1,23 @@
+/* Replays one thread's buffers into an OTF2 event writer. */
+#ifndef FURROW_FINISH_EVENTS_H
+#define FURROW_FINISH_EVENTS_H
+
+#include "finish/archive.h"
+#include "finish/window.h"
+
+#include <pthread.h>
+
+/* Shared by the threads that convert in parallel. */
+struct replay {
+    const struct conversion *conversion;
+    struct window window;
+    const char *start_mark, *end_mark; /* NULL where the timeline is not cut */
+    pthread_mutex_t marks_lock;
+    uint64_t damaged_buffers;
+};
+
+/* Whatever the buffers hold, the events are well nested and in order. False if libotf2 failed. */
+bool replay_thread(struct replay *replay, const struct journal_thread_view *thread,
+                   OTF2_EvtWriter *writer);
+
+#endif

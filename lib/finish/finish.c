@@ -1,0 +1,266 @@
+#include "finish/finish.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "finish/announce.h"
+#include "finish/assemble.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DELETED_JOURNAL RESULT_JOURNAL ".deleted"
+#define WORK_DIRECTORY "work"
+
+/* A killed process takes a moment to go, and may have left its own finishing under way. */
+#define GRACE_ATTEMPTS 40
+#define GRACE_MICROSECONDS 50000
+
+struct site {
+    const char *directory;
+    char *journal;
+    int descriptor; /* of the journal directory; its lock orders the finishers on one host */
+    struct survey survey;
+};
+
+static void site_open(struct site *site, const char *directory)
+{
+    *site = (struct site){directory, .journal = format_text("%s/" RESULT_JOURNAL, directory)};
+    site->descriptor = open(site->journal, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static void site_close(struct site *site)
+{
+    if (site->descriptor >= 0)
+        close(site->descriptor);
+    survey_free(&site->survey);
+    free(site->journal);
+}
+
+static void resurvey(struct site *site)
+{
+    survey_free(&site->survey);
+    survey_take(&site->survey, site->journal);
+}
+
+static bool remove_in(const char *directory, const char *name)
+{
+    char *path = format_text("%s/%s", directory, name);
+    bool removed = remove_tree(path);
+    free(path);
+    return removed;
+}
+
+static bool move(const char *from_directory, const char *from_name, const char *to_directory,
+                 const char *to_name, struct error *error)
+{
+    char *from = format_text("%s/%s", from_directory, from_name);
+    char *to = format_text("%s/%s", to_directory, to_name);
+    bool moved = rename(from, to) == 0 || errno == ENOENT || fail(error, "cannot write %s: %m", to);
+    free(from);
+    free(to);
+    return moved;
+}
+
+/* Of an earlier try at this same run. The anchor goes first, so no reader finds half a trace. */
+static void remove_earlier_trace(const char *directory)
+{
+    remove_in(directory, RESULT_ANCHOR);
+    remove_in(directory, RESULT_DEFINITIONS);
+    remove_in(directory, RESULT_EVENTS);
+}
+
+static bool install_result(const char *work, const char *directory, struct error *error)
+{
+    static const char *const names[] = {RESULT_EVENTS, RESULT_DEFINITIONS, RESULT_ANCHOR,
+                                        RESULT_REPORT, RESULT_PROFILE};
+    remove_earlier_trace(directory);
+    bool installed = true;
+    for (size_t i = 0; installed && i < COUNT_OF(names); i++)
+        installed = move(work, names[i], directory, names[i], error);
+    return installed;
+}
+
+/* The rename is the moment at which the run counts as finished. */
+static bool delete_journal(const struct site *site, struct error *error)
+{
+    struct journal_identity *locals = NULL;
+    size_t local_count = 0;
+    for (uint32_t i = 0; i < site->survey.count; i++) {
+        struct journal_identity identity;
+        int log = log_open(site->journal, site->survey.numbers[i], &identity, error);
+        if (log >= 0 && close(log) == 0 && identity.local_path[0])
+            *APPEND(locals, local_count) = identity;
+    }
+    bool deleted = move(site->directory, RESULT_JOURNAL, site->directory, DELETED_JOURNAL, error);
+    for (size_t i = 0; deleted && i < local_count; i++)
+        live_remove_local(&locals[i]);
+    free(locals);
+    /* Twice, as a mirror may just be writing its last copy. */
+    if (!remove_in(site->directory, DELETED_JOURNAL))
+        remove_in(site->directory, DELETED_JOURNAL);
+    return deleted;
+}
+
+/* While a writer may be left, the result is provisional, and nothing of the journal is touched. */
+static bool write_result(const struct site *site, bool is_final, bool is_quiet, struct error *error)
+{
+    char *work =
+        format_text("%s/" WORK_DIRECTORY "%s", site->journal, is_final ? "" : "-provisional");
+    remove_tree(work);
+    if (is_final) {
+        unlinkat(site->descriptor, JOURNAL_RESERVE, 0);
+        remove_earlier_trace(site->directory);
+    }
+    struct assembly assembly = {site->journal, &site->survey, work, .wants_trace = true,
+                                .takes_parts = is_final};
+    struct merge merge = {0};
+    bool written =
+        (mkdir(work, 0777) == 0 || fail(error, "cannot write to %s: %m", site->journal)) &&
+        assemble(&assembly, &merge, error) &&
+        (is_final || file_exists(site->directory, RESULT_JOURNAL) ||
+         fail(error, "the run has finished by itself meanwhile")) &&
+        install_result(work, site->directory, error);
+    remove_tree(work);
+    if (written && is_final && !merge.needs_journal)
+        written = delete_journal(site, error);
+    if (written)
+        announce_result(&merge, site->directory, is_quiet);
+    merge_free(&merge);
+    free(work);
+    return written;
+}
+
+static bool close_run(const struct site *site)
+{
+    int marker =
+        openat(site->descriptor, JOURNAL_CLOSED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (marker >= 0)
+        close(marker);
+    return marker >= 0 || errno != EEXIST;
+}
+
+static bool others_are_done(struct site *site, const struct journal_identity *self)
+{
+    resurvey(site);
+    return site->survey.count && !survey_missing_ranks(&site->survey, self->ranks) &&
+           survey_find_writer(&site->survey, site->journal, self->number, false,
+                              &(struct journal_identity){0}) == WRITER_GONE;
+}
+
+/* Creating the marker elects one of several last processes. If one joins just then, the marker
+ * is withdrawn, and since that one may have lost the election meanwhile, it is held again. */
+static bool becomes_merger(struct site *site, const struct journal_identity *self)
+{
+    while (others_are_done(site, self) && close_run(site)) {
+        if (others_are_done(site, self))
+            return true;
+        unlinkat(site->descriptor, JOURNAL_CLOSED, 0);
+    }
+    return false;
+}
+
+static bool leave_part(const struct site *site, uint32_t number, struct error *error)
+{
+    char *final = part_directory(site->journal, number);
+    char *draft = format_text("%s.draft", final);
+    struct part part;
+    struct part_request request = {site->journal, number, draft, .wants_trace = true};
+    bool left = part_make(&part, &request, error) && part_save(&part, error) &&
+                (rename(draft, final) == 0 || fail(error, "cannot write %s: %m", final));
+    part_free(&part);
+    free(draft);
+    free(final);
+    return left;
+}
+
+static bool finish_as(struct site *site, const struct journal_identity *self, bool is_quiet,
+                      struct error *error)
+{
+    flock(site->descriptor, LOCK_SH);
+    if (!becomes_merger(site, self)) {
+        if (!leave_part(site, self->number, error))
+            return false;
+        if (!becomes_merger(site, self)) {
+            if (!is_quiet && self->ranks == 1 && self->number == 0)
+                announce_waiting(site->directory);
+            return true;
+        }
+    }
+    flock(site->descriptor, LOCK_EX);
+    return !file_exists(site->directory, RESULT_JOURNAL) ||
+           write_result(site, true, is_quiet, error);
+}
+
+bool finish_process(const char *directory, uint32_t number, bool is_quiet, struct error *error)
+{
+    struct site site;
+    site_open(&site, directory);
+    struct journal_identity self;
+    int log = log_open(site.journal, number, &self, error);
+    bool finished = log >= 0 && close(log) == 0 && finish_as(&site, &self, is_quiet, error);
+    site_close(&site);
+    return finished;
+}
+
+/* Returns with the lock held. */
+static enum writer_state wait_for_writers(struct site *site, struct journal_identity *found)
+{
+    for (int attempt = 1;; attempt++) {
+        flock(site->descriptor, LOCK_EX);
+        resurvey(site);
+        enum writer_state writer =
+            survey_find_writer(&site->survey, site->journal, NO_ID, true, found);
+        if (writer == WRITER_GONE && site->survey.count) {
+            close_run(site);
+            resurvey(site);
+            writer = survey_find_writer(&site->survey, site->journal, NO_ID, true, found);
+            if (writer != WRITER_GONE)
+                unlinkat(site->descriptor, JOURNAL_CLOSED, 0);
+        }
+        if (writer != WRITER_ALIVE || attempt == GRACE_ATTEMPTS)
+            return writer;
+        flock(site->descriptor, LOCK_UN);
+        usleep(GRACE_MICROSECONDS);
+    }
+}
+
+static bool recover_at(struct site *site, struct error *error)
+{
+    struct journal_identity found;
+    enum writer_state writer = wait_for_writers(site, &found);
+    if (!file_exists(site->directory, RESULT_JOURNAL) &&
+        file_exists(site->directory, RESULT_PROFILE)) {
+        remove_in(site->directory, DELETED_JOURNAL);
+        announce_nothing_to_do(site->directory);
+        return true;
+    }
+    if (site->descriptor < 0)
+        return access(site->directory, X_OK) == 0
+                   ? fail(error, "%s is not a result directory of Furrow's", site->directory)
+                   : fail(error, "cannot open %s: %m", site->directory);
+    if (writer == WRITER_ALIVE)
+        return fail(error,
+                    "%s is in use: pid %u is still running. `furrow report` shows its state so far",
+                    site->directory, found.pid);
+    if (!site->survey.count)
+        return fail(error, "%s holds no journal: no process got as far as recording",
+                    site->journal);
+    if (!write_result(site, writer == WRITER_GONE, false, error))
+        return false;
+    if (writer == WRITER_UNKNOWN)
+        announce_unknown_writer(&found, site->journal);
+    return true;
+}
+
+bool finish_killed_run(const char *directory, struct error *error)
+{
+    struct site site;
+    site_open(&site, directory);
+    bool finished = recover_at(&site, error);
+    site_close(&site);
+    return finished;
+}

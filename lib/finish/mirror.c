@@ -1,0 +1,103 @@
+#include "finish/mirror.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "journal/snapshot.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+struct mirror {
+    char *journal_directory, *copy_path;
+    struct journal_identity identity;
+    int live;
+    struct snapshot snapshot;
+};
+
+/* Returns a descriptor of the log, or -1 if the run is finished, or another has its name now. */
+static int open_own_log(const struct mirror *mirror)
+{
+    struct journal_identity found;
+    int log =
+        log_open(mirror->journal_directory, mirror->identity.number, &found, &(struct error){0});
+    if (log < 0 || memcmp(&found, &mirror->identity, sizeof found) == 0)
+        return log;
+    close(log);
+    return -1;
+}
+
+/* The log goes to the server first, so that the copy never refers to blocks that are not there. */
+static bool write_copy(struct mirror *mirror, enum writer_state writer, struct error *error)
+{
+    int log = open_own_log(mirror);
+    if (log < 0)
+        return !file_exists(mirror->journal_directory, ".");
+    struct draft copy;
+    bool written = snapshot_take(&mirror->snapshot, mirror->live, writer) ||
+                   fail(error, "cannot read %s", mirror->identity.local_path);
+    fdatasync(log);
+    close(log);
+    if (!written || !draft_open(&copy, mirror->copy_path, error))
+        return false;
+    fwrite(mirror->snapshot.bytes, 1, mirror->snapshot.size, copy.stream);
+    return draft_commit(&copy, error);
+}
+
+static void interrupt_waiting(int signal)
+{
+    (void)signal;
+}
+
+/* The program's lock ends when it does. */
+static void follow_program(struct mirror *mirror)
+{
+    sigset_t others;
+    sigfillset(&others);
+    sigdelset(&others, SIGALRM);
+    sigprocmask(SIG_SETMASK, &others, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_waiting}, NULL);
+    struct error unheard;
+    for (alarm(1); flock(mirror->live, LOCK_SH) != 0; alarm(1))
+        write_copy(mirror, WRITER_ALIVE, &unheard);
+    alarm(0);
+    if (write_copy(mirror, WRITER_GONE, &unheard))
+        live_remove_local(&mirror->identity);
+}
+
+/* It must hold none of the program's pipes, nor fall to a signal for the program's group. */
+static void detach(int kept_descriptor)
+{
+    setsid();
+    (void)!chdir("/");
+    for (int descriptor = 0; descriptor < kept_descriptor; descriptor++)
+        close(descriptor);
+    closefrom(kept_descriptor + 1);
+}
+
+bool mirror_start(const char *directory, uint32_t number, struct error *error)
+{
+    struct mirror mirror = {.journal_directory = format_text("%s/" RESULT_JOURNAL, directory)};
+    mirror.copy_path = format_text(JOURNAL_LIVE_NAME, mirror.journal_directory, number);
+    int log = log_open(mirror.journal_directory, number, &mirror.identity, error);
+    enum writer_state writer;
+    mirror.live = log >= 0 && close(log) == 0
+                      ? live_open(mirror.journal_directory, &mirror.identity, &writer)
+                      : -1;
+    if (log >= 0 && mirror.live < 0)
+        fail(error, "cannot read %s", mirror.identity.local_path);
+    bool started = mirror.live >= 0 && write_copy(&mirror, WRITER_ALIVE, error);
+    pid_t child = started ? fork() : -1;
+    if (child == 0) {
+        detach(mirror.live);
+        follow_program(&mirror);
+    } else if (started && child < 0) {
+        started = fail(error, "cannot start a process: %m");
+    }
+    free(mirror.snapshot.bytes);
+    free(mirror.copy_path);
+    free(mirror.journal_directory);
+    return started;
+}
