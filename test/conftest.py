@@ -1,0 +1,43 @@
+"""Fixtures: Furrow installed into a temporary prefix, and a scratch directory to use it in."""
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lab import Lab
+
+
+def pytest_addoption(parser):
+    parser.addoption("--build-dir", default="build", help="the CMake build directory to test")
+
+
+@pytest.fixture(scope="session")
+def build_dir(request):
+    return Path(request.config.getoption("--build-dir")).resolve()
+
+
+@pytest.fixture(scope="session")
+def prefix(build_dir, tmp_path_factory):
+    """Where the build under test is installed."""
+    path = tmp_path_factory.mktemp("prefix")
+    subprocess.run(["cmake", "--install", build_dir, "--prefix", path], check=True,
+                   stdout=subprocess.DEVNULL)
+    return path
+
+
+@pytest.fixture(scope="session")
+def program_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("programs")
+
+
+@pytest.fixture
+def lab(prefix, program_cache, tmp_path):
+    lab = Lab(prefix, program_cache, tmp_path)
+    yield lab
+    lab.close()
+
+
+@pytest.fixture(params=["gcc", "clang"])
+def cc(request):
+    """Runs a test once for each family of compilers."""
+    return request.param
