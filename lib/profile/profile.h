@@ -48,6 +48,7 @@ enum ending {
     ENDING_SIGNAL,  /* ending_code is the signal */
     ENDING_ABRUPT,  /* SIGKILL, _exit, exec or a lost node: recovered afterwards */
     ENDING_RUNNING, /* a snapshot of a process that may still be running */
+    ENDING_UNKNOWN, /* only in a profile made from a trace that does not say */
 };
 
 struct profile_process {
@@ -73,6 +74,7 @@ struct profile {
     struct keys region_keys;
     struct profile_process *processes;
     uint32_t process_count;
+    bool from_trace; /* made from OTF2 events: cost_ns and pid are unknown, start_ns may be (0) */
 };
 
 /* The index of the region with this role, mangled name, module and offset; copied in if new. */

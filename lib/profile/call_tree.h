@@ -1,0 +1,21 @@
+/* A call tree under construction, in which each path occurs once. Starts zeroed. */
+#ifndef FURROW_PROFILE_CALL_TREE_H
+#define FURROW_PROFILE_CALL_TREE_H
+
+#include "profile/profile.h"
+
+struct call_tree {
+    struct profile_node *nodes;
+    uint32_t count;
+    struct keys index;
+};
+
+/* The node for `region` called from `parent`, which may be PROFILE_NO_NODE; added if new. */
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t region);
+
+/* Adds a thread's calls and times. With `fold`, a function that calls itself stays one node. */
+void call_tree_merge(struct call_tree *tree, const struct profile_thread *thread, bool fold);
+
+void call_tree_free(struct call_tree *tree);
+
+#endif

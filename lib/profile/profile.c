@@ -1,0 +1,90 @@
+#include "profile/profile.h"
+
+#include "base/memory.h"
+#include "profile/format.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Takes the key, and copies the region in if the key is new. */
+static uint32_t add_keyed(struct profile *profile, const struct profile_region *region, char *key)
+{
+    uint32_t index = keys_add(&profile->region_keys, key, strlen(key));
+    free(key);
+    if (index < profile->region_count)
+        return index;
+    struct profile_region *copy = APPEND(profile->regions, profile->region_count);
+    *copy = *region;
+    copy->name = copy_text(region->name);
+    copy->mangled = copy_text(region->mangled);
+    copy->file = copy_text(region->file);
+    copy->module = copy_text(region->module);
+    copy->group = copy_text(region->group);
+    return index;
+}
+
+uint32_t profile_add_region(struct profile *profile, const struct profile_region *region)
+{
+    return add_keyed(profile, region,
+                     format_text("%d %" PRIx64 " %zu %s%s", (int)region->role, region->offset,
+                                 strlen(region->module), region->module, region->mangled));
+}
+
+void profile_append_region(struct profile *profile, const struct profile_region *region)
+{
+    uint32_t index = profile->region_count;
+    if (profile_add_region(profile, region) != index)
+        add_keyed(profile, region, format_text("twin %" PRIu32, index));
+}
+
+uint32_t *profile_absorb(struct profile *whole, struct profile *part)
+{
+    uint32_t *regions = allocate(part->region_count, sizeof *regions);
+    for (uint32_t i = 0; i < part->region_count; i++)
+        regions[i] = profile_add_region(whole, &part->regions[i]);
+    for (uint32_t p = 0; p < part->process_count; p++) {
+        const struct profile_process *process = &part->processes[p];
+        for (uint32_t t = 0; t < process->thread_count; t++) {
+            const struct profile_thread *thread = &process->threads[t];
+            for (uint32_t n = 0; n < thread->node_count; n++)
+                thread->nodes[n].region = regions[thread->nodes[n].region];
+        }
+        *APPEND(whole->processes, whole->process_count) = *process;
+    }
+    part->process_count = 0;
+    profile_free(part);
+    return regions;
+}
+
+static void free_process(struct profile_process *process)
+{
+    for (uint32_t i = 0; i < process->note_count; i++)
+        free(process->notes[i]);
+    for (uint32_t i = 0; i < process->thread_count; i++) {
+        free(process->threads[i].name);
+        free(process->threads[i].nodes);
+    }
+    free(process->notes);
+    free(process->threads);
+    free(process->host);
+    free(process->command);
+}
+
+void profile_free(struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->region_count; i++) {
+        struct profile_region *region = &profile->regions[i];
+        free(region->name);
+        free(region->mangled);
+        free(region->file);
+        free(region->module);
+        free(region->group);
+    }
+    for (uint32_t i = 0; i < profile->process_count; i++)
+        free_process(&profile->processes[i]);
+    free(profile->regions);
+    free(profile->processes);
+    keys_free(&profile->region_keys);
+    *profile = (struct profile){0};
+}

@@ -1,0 +1,42 @@
+/* A profile for people (text) and for programs (JSON, CSV); see docs/report.md. */
+#ifndef FURROW_REPORT_REPORT_H
+#define FURROW_REPORT_REPORT_H
+
+#include "profile/profile.h"
+#include "report/selection.h"
+
+#include <stdio.h>
+
+#define REPORT_DEFAULT_WIDTH 100
+
+enum report_view { VIEW_SUMMARY, VIEW_FLAT, VIEW_TREE, VIEW_CALLERS, VIEW_COUNT };
+enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV };
+enum report_sort { SORT_SELF, SORT_TOTAL, SORT_CALLS, SORT_NAME, SORT_NATURAL };
+
+struct report_options {
+    bool views[VIEW_COUNT]; /* with none, the default for the format */
+    const char *callee;     /* for VIEW_CALLERS */
+    enum report_format format;
+    struct selection selection;
+    bool per_thread;
+    bool fold_recursion;
+    bool all;              /* leave out nothing that the options do not exclude */
+    enum report_sort sort; /* SORT_NATURAL: the flat profile by self time, the others by total */
+    uint32_t top;          /* 0 if not given */
+    double min_percent;    /* negative if not given */
+    uint32_t width;        /* of the text; 0 for no limit */
+};
+
+#define REPORT_DEFAULTS                                                        \
+    {                                                                          \
+        .sort = SORT_NATURAL, .min_percent = -1, .width = REPORT_DEFAULT_WIDTH \
+    }
+
+/* Fails, before writing anything, if the options ask for what the profile does not have. */
+bool report_write(FILE *out, const struct profile *profile, const struct report_options *options,
+                  struct error *error);
+
+/* What report.txt holds. */
+void report_write_default(FILE *out, const struct profile *profile);
+
+#endif
