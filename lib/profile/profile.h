@@ -74,7 +74,8 @@ struct profile {
     struct keys region_keys;
     struct profile_process *processes;
     uint32_t process_count;
-    bool from_trace; /* made from OTF2 events: cost_ns and pid are unknown, start_ns may be (0) */
+    bool from_trace; /* made from OTF2 events: cost_ns and pid are unknown */
+    bool undated;    /* start_ns counts from the start of that trace, whose date is unknown */
 };
 
 /* The index of the region with this role, mangled name, module and offset; copied in if new. */

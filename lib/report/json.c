@@ -51,7 +51,7 @@ static void write_process(const struct report *report, const struct profile_proc
     write_number(out, ", \"pid\": ", process->pid, measured);
     write_json_text(out, ", \"host\": ", process->host);
     write_json_text(out, ", \"command\": ", process->command);
-    write_number(out, ", \"start_ns\": ", process->start_ns, process->start_ns != 0);
+    write_number(out, ", \"start_ns\": ", process->start_ns, !report->profile->undated);
     write_number(out, ", \"wall_ns\": ", process->wall_ns, true);
     write_number(out, ", \"paused_ns\": ", process->paused_ns, true);
     write_number(out, ", \"cost_ns\": ", process->cost_ns, measured);

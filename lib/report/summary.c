@@ -104,7 +104,8 @@ static void write_times(const struct report *report)
     time_t seconds = (time_t)(start / 1000000000);
     struct tm date;
     char text[PHRASE_SIZE];
-    if (start && strftime(text, sizeof text, "%F %T UTC", gmtime_r(&seconds, &date)))
+    if (!report->profile->undated &&
+        strftime(text, sizeof text, "%F %T UTC", gmtime_r(&seconds, &date)))
         write_paragraph(report, "Started", LABEL_WIDTH, "%s", text);
     write_paragraph(report, "Wall time", LABEL_WIDTH, "%s%s",
                     format_duration(NUMBER_TEXT, end - start),

@@ -1,0 +1,149 @@
+/* furrow report */
+#include "report/report.h"
+#include "arguments.h"
+#include "commands.h"
+#include "finish/run.h"
+#include "trace/to_profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define LEAST_WIDTH 60
+
+static const char usage[] =
+    "Usage: furrow report [OPTIONS] RUN\n"
+    "\n"
+    "Shows where the time went. RUN is a result directory, a profile.json or any .otf2 file.\n"
+    "With no view given: the summary, the top functions and the main call paths.\n"
+    "\n"
+    "Views, in full:\n"
+    "  --summary          The run: command, time, ending, losses, last stacks\n"
+    "  --flat             Each function\n"
+    "  --tree             Each call path\n"
+    "  --callers NAME     Who calls this function\n"
+    "  --all              The first three, with nothing left out\n"
+    "What to show:\n"
+    "  --per-thread       A table for each thread, instead of their sum\n"
+    "  --process LIST     Only these processes, such as 0 or 0,4-7\n"
+    "  --thread LIST      Only these threads of each process; the main thread is 0\n"
+    "  --match REGEX      Only functions whose name matches (and the paths to them)\n"
+    "  --top N            Only the N largest rows\n"
+    "  --min-percent P    Only rows whose total time is at least P% of all\n"
+    "  --depth N          Only N levels of the tree\n"
+    "  --fold-recursion   One row in the tree for a function that calls itself\n"
+    "How:\n"
+    "  --sort KEY         self, total, calls or name\n"
+    "  --format FORMAT    text (default), json or csv\n"
+    "  --width N          Columns of text (default: the terminal's); 0 shortens no name\n"
+    "  --from-trace       Count the trace's events, even if there is a profile\n"
+    "\n"
+    "Example: furrow report --flat --sort total --top 10 --match '^solve' furrow-app-*\n";
+
+enum {
+    OPTION_VIEW = OPTION_OWN, /* plus the view */
+    OPTION_ALL = OPTION_VIEW + VIEW_COUNT,
+    OPTION_PER_THREAD,
+    OPTION_TOP,
+    OPTION_MIN_PERCENT,
+    OPTION_FOLD,
+    OPTION_SORT,
+    OPTION_FORMAT,
+    OPTION_WIDTH,
+    OPTION_FROM_TRACE,
+};
+
+static const struct option long_options[] = {
+    {"summary", no_argument, NULL, OPTION_VIEW + VIEW_SUMMARY},
+    {"flat", no_argument, NULL, OPTION_VIEW + VIEW_FLAT},
+    {"tree", no_argument, NULL, OPTION_VIEW + VIEW_TREE},
+    {"callers", required_argument, NULL, OPTION_VIEW + VIEW_CALLERS},
+    {"all", no_argument, NULL, OPTION_ALL},
+    {"per-thread", no_argument, NULL, OPTION_PER_THREAD},
+    {"top", required_argument, NULL, OPTION_TOP},
+    {"min-percent", required_argument, NULL, OPTION_MIN_PERCENT},
+    {"fold-recursion", no_argument, NULL, OPTION_FOLD},
+    {"sort", required_argument, NULL, OPTION_SORT},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"width", required_argument, NULL, OPTION_WIDTH},
+    {"from-trace", no_argument, NULL, OPTION_FROM_TRACE},
+    COMMON_OPTIONS};
+
+struct request {
+    struct report_options options;
+    bool from_trace;
+};
+
+static bool take_percent(const struct argument *argument, double *percent)
+{
+    char *end;
+    *percent = strtod(argument->value, &end);
+    bool is_number = end != argument->value && (!*end || !strcmp(end, "%"));
+    return (is_number && *percent >= 0 && *percent <= 100) ||
+           reject_value(argument, "a number from 0 to 100");
+}
+
+static bool take_width(const struct argument *argument, uint32_t *width)
+{
+    return take_count(argument, 0, width) &&
+           (!*width || *width >= LEAST_WIDTH || reject_value(argument, "0, or at least 60"));
+}
+
+static bool take(void *data, const struct argument *argument)
+{
+    struct request *request = data;
+    struct report_options *options = &request->options;
+    switch (argument->id) {
+    case OPTION_TOP:
+        return take_count(argument, 1, &options->top);
+    case OPTION_MIN_PERCENT:
+        return take_percent(argument, &options->min_percent);
+    case OPTION_SORT:
+        return take_word(argument, "self|total|calls|name", &options->sort);
+    case OPTION_FORMAT:
+        return take_word(argument, "text|json|csv", &options->format);
+    case OPTION_WIDTH:
+        return take_width(argument, &options->width);
+    case OPTION_ALL:
+        return options->all = true;
+    case OPTION_PER_THREAD:
+        return options->per_thread = true;
+    case OPTION_FOLD:
+        return options->fold_recursion = true;
+    case OPTION_FROM_TRACE:
+        return request->from_trace = true;
+    case OPTION_VIEW + VIEW_CALLERS:
+        options->callee = argument->value;
+        return options->views[VIEW_CALLERS] = true;
+    default:
+        return options->views[argument->id - OPTION_VIEW] = true;
+    }
+}
+
+static bool run(void *data, const char *path, struct error *error)
+{
+    const struct request *request = data;
+    struct run run;
+    if (!run_open(&run, path, request->from_trace ? RUN_TRACE : RUN_PROFILE, error))
+        return false;
+    struct profile profile;
+    bool done = run.profile_path && !request->from_trace
+                    ? profile_read(&profile, run.profile_path, error)
+                    : profile_from_trace(&profile, run.anchor_path, error);
+    run_close(&run);
+    done = done && report_write(stdout, &profile, &request->options, error);
+    profile_free(&profile);
+    return done;
+}
+
+int command_report(int argc, char **argv)
+{
+    static const struct run_command command = {usage, long_options, take, run};
+    struct request request = {.options = REPORT_DEFAULTS};
+    struct winsize terminal;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col)
+        request.options.width = MAX(terminal.ws_col, LEAST_WIDTH);
+    return run_command_line(&command, &request, &request.options.selection, argc, argv);
+}

@@ -1,0 +1,130 @@
+/* Follows each location's stack, and decides which events are shown. */
+#include "report/dump.h"
+
+#include "base/memory.h"
+#include "report/dump_line.h"
+
+#include <stdlib.h>
+
+struct call {
+    uint64_t region, ns;
+};
+
+struct walk {
+    struct printer *printer;
+    const struct dump_options *options;
+    struct call *stack;
+    size_t depth, capacity;
+    size_t held; /* the depth inside a call whose line waits to see if it is a leaf; else 0 */
+};
+
+static void release_held(struct walk *walk)
+{
+    if (!walk->held)
+        return;
+    const struct call *call = &walk->stack[walk->held - 1];
+    print_call(walk->printer, CALL_ENTER, call->region, call->ns, NO_DURATION, walk->held - 1);
+    walk->held = 0;
+}
+
+static bool in_view(const struct walk *walk, const struct event *event)
+{
+    return event->ns >= walk->options->from_ns &&
+           selection_has_depth(&walk->options->selection, walk->depth);
+}
+
+static bool shows_call(const struct walk *walk, const struct event *event)
+{
+    return in_view(walk, event) &&
+           (!walk->options->selection.pattern ||
+            printer_label(walk->printer, DEF_REGION, event->fields[0])->matches);
+}
+
+static void enter(struct walk *walk, const struct event *event)
+{
+    if (walk->depth == walk->capacity)
+        APPEND(walk->stack, walk->capacity);
+    bool shown = shows_call(walk, event);
+    walk->stack[walk->depth++] = (struct call){event->fields[0], event->ns};
+    if (!shown)
+        return;
+    release_held(walk);
+    walk->held = walk->depth;
+    if (walk->printer->json)
+        release_held(walk);
+}
+
+static void leave(struct walk *walk, const struct event *event)
+{
+    const struct call *call = walk->depth ? &walk->stack[--walk->depth] : NULL;
+    bool paired = call && call->region == event->fields[0], ends_held = walk->held > walk->depth;
+    if (paired && ends_held) {
+        walk->held = 0;
+        print_call(walk->printer, CALL_WHOLE, call->region, call->ns, event->ns - call->ns,
+                   walk->depth);
+        return;
+    }
+    bool shown = shows_call(walk, event);
+    if (shown || ends_held)
+        release_held(walk);
+    if (shown)
+        print_call(walk->printer, CALL_LEAVE, event->fields[0], event->ns,
+                   paired ? event->ns - call->ns : NO_DURATION, walk->depth);
+}
+
+static bool on_event(void *data, const struct event *event)
+{
+    struct walk *walk = data;
+    if (event->ns > walk->options->to_ns)
+        return false;
+    if (event->kind == EVENT_ENTER) {
+        enter(walk, event);
+    } else if (event->kind == EVENT_LEAVE) {
+        leave(walk, event);
+    } else if (in_view(walk, event) && printer_wants(walk->printer, event)) {
+        release_held(walk);
+        print_event(walk->printer, event, walk->depth);
+    }
+    return !ferror_unlocked(walk->printer->out);
+}
+
+static bool dump_location(struct printer *printer, const struct location *location,
+                          struct error *error)
+{
+    struct walk walk = {.printer = printer, .options = printer->options};
+    printer_set_location(printer, location);
+    bool whole = trace_read(printer->trace, location, on_event, &walk, error);
+    release_held(&walk);
+    free(walk.stack);
+    return whole;
+}
+
+static bool is_selected(const struct dump_options *options, const struct location *location)
+{
+    return number_set_has(&options->locations, location->id) &&
+           number_set_has(&options->selection.processes, location->process) &&
+           number_set_has(&options->selection.threads, location->thread);
+}
+
+bool dump_write(FILE *out, const char *anchor_path, const struct dump_options *options,
+                struct error *error)
+{
+    struct trace trace;
+    if (!trace_open(&trace, anchor_path, error))
+        return false;
+    struct printer *printer = printer_open(out, &trace, options);
+    struct error later;
+    bool whole = true, any = trace.location_count == 0;
+    for (uint32_t i = 0; i < trace.location_count && !ferror(out); i++) {
+        if (!is_selected(options, &trace.locations[i]))
+            continue;
+        any = true;
+        whole &= dump_location(printer, &trace.locations[i], whole ? error : &later);
+    }
+    if (!any)
+        fail(error, "the options select none of the trace's locations (it has %u)",
+             trace.location_count);
+    printer_close(printer);
+    trace_close(&trace);
+    return whole && any;
+}
