@@ -1,25 +1,10 @@
-add_executable(furrow_command main.c config.c info.c)
+add_executable(furrow_command main.c arguments.c config.c dump.c info.c recover.c report.c)
 set_target_properties(furrow_command PROPERTIES OUTPUT_NAME furrow)
 target_include_directories(furrow_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(furrow_command PRIVATE furrow_config_file furrow_config furrow_base)
+target_link_libraries(furrow_command PRIVATE
+  furrow_finish furrow_report furrow_trace furrow_profile furrow_config_file furrow_config
+  furrow_base)
 write_parts_header(${CMAKE_CURRENT_BINARY_DIR}/parts.h)
-
-# TEMPORARY until every part exists
-foreach(name report dump recover)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c AND TARGET furrow_finish)
-    target_sources(furrow_command PRIVATE ${name}.c)
-  else()
-    target_link_options(furrow_command PRIVATE -Wl,--defsym=command_${name}=command_info)
-  endif()
-endforeach()
-foreach(name report finish trace profile)
-  if(TARGET furrow_${name})
-    target_link_libraries(furrow_command PRIVATE furrow_${name})
-  endif()
-endforeach()
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/helper.c OR NOT TARGET furrow_finish)
-  return()
-endif()
 
 add_executable(furrow_helper helper.c)
 set_target_properties(furrow_helper PROPERTIES

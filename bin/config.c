@@ -1,11 +1,11 @@
 /* furrow config default | check | show */
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "commands.h"
 #include "config/options.h"
 #include "config/spelling.h"
 
-#include <json.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,12 +29,10 @@ static int print_member(const struct option_row *option, const struct settings *
 {
     struct short_text scratch;
     const char *text = option_print(option, settings, &scratch);
-    json_object *string = must(json_object_new_string(text));
-    if (option->type->form != JSON_WORD)
-        text = json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE);
+    char *value = option->type->form == JSON_WORD ? copy_text(text) : text_escape(text, TEXT_JSON);
     bool last = option == &option_rows[OPTION_COUNT - 1];
-    int columns = printf("    \"%s\": %s%s", option->key, text, last ? "" : ",");
-    json_object_put(string);
+    int columns = printf("    \"%s\": %s%s", option->key, value, last ? "" : ",");
+    free(value);
     return columns;
 }
 

@@ -20,7 +20,7 @@ struct scanner {
 
 struct value {
     char *text;
-    enum { BARE, QUOTED, UNUSABLE } form;
+    enum { UNUSABLE, BARE, QUOTED } form;
 };
 
 static bool starts_with(const char *text, const char *start)

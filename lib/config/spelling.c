@@ -47,9 +47,11 @@ void guess_consider(struct guess *guess, const char *candidate)
     size_t distance = edit_distance(typed, right);
     bool mistyped = distance < shorter && distance <= (shorter + 3) / 3;
     bool part = shorter >= SHORTEST_PART && (strstr(typed, right) || strstr(right, typed));
-    if ((mistyped || part) && (!guess->nearest || distance < guess->distance)) {
+    /* Of two that are equally far, one that contains the word or lies in it is the likelier. */
+    size_t remoteness = 2 * distance + !part;
+    if ((mistyped || part) && (!guess->nearest || remoteness < guess->remoteness)) {
         guess->nearest = candidate;
-        guess->distance = distance;
+        guess->remoteness = remoteness;
     }
 }
 

@@ -9,7 +9,7 @@
 struct guess {
     const char *word;
     const char *nearest; /* NULL while nothing was near enough to suggest */
-    size_t distance;
+    size_t remoteness;
 };
 
 void guess_consider(struct guess *guess, const char *candidate);

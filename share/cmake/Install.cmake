@@ -6,7 +6,7 @@ install(TARGETS furrow_command furrow)
 install(TARGETS furrow_helper furrow_names DESTINATION ${libdir}/furrow)
 install(FILES ${FURROW_BUILD_LIBDIR}/libfurrow.a DESTINATION ${libdir})
 install(FILES include/furrow.h fortran/furrow.F90 TYPE INCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs share/examples TYPE DOC)
 
 if(TARGET furrow_fortran)
