@@ -1,0 +1,9 @@
+static void step(void)
+{
+}
+
+void other(void)
+{
+    step();
+    step();
+}

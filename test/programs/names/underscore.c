@@ -1,0 +1,3 @@
+void in_c_(void)
+{
+}

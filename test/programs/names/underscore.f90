@@ -1,0 +1,2 @@
+subroutine in_c()
+end subroutine
