@@ -2,6 +2,7 @@
  * it, with every signal blocked. */
 #include "base/error.h"
 #include "config/settings.h"
+#include "finish/conversion.h"
 #include "finish/finish.h"
 #include "finish/mirror.h"
 
@@ -57,6 +58,8 @@ int main(int argc, char **argv)
     bool done = false;
     if (argc >= 4 && strcmp(argv[1], "mirror") == 0) {
         done = mirror_start(argv[2], number, &error);
+    } else if (argc >= 4 && strcmp(argv[1], "share") == 0) {
+        done = share_definitions(argv[2], number, &error);
     } else if (argc >= 4 && strcmp(argv[1], "finish") == 0) {
         allow_interrupt();
         done = finish_process(argv[2], number, argc > 4, &error);

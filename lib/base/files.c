@@ -73,6 +73,17 @@ bool draft_commit(struct draft *draft, struct error *error)
     return whole;
 }
 
+bool file_move(const char *from_directory, const char *from_name, const char *to_directory,
+               const char *to_name, struct error *error)
+{
+    char *from = format_text("%s/%s", from_directory, from_name);
+    char *to = format_text("%s/%s", to_directory, to_name);
+    bool moved = rename(from, to) == 0 || errno == ENOENT || fail(error, "cannot write %s: %m", to);
+    free(from);
+    free(to);
+    return moved;
+}
+
 bool file_exists(const char *directory, const char *name)
 {
     char *path = format_text("%s/%s", directory, name);
@@ -90,4 +101,12 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 bool remove_tree(const char *path)
 {
     return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+}
+
+bool remove_in(const char *directory, const char *name)
+{
+    char *path = format_text("%s/%s", directory, name);
+    bool removed = remove_tree(path);
+    free(path);
+    return removed;
 }

@@ -18,9 +18,14 @@ struct draft {
 bool draft_open(struct draft *draft, const char *path, struct error *error);
 bool draft_commit(struct draft *draft, struct error *error);
 
+/* A missing source counts as moved. */
+bool file_move(const char *from_directory, const char *from_name, const char *to_directory,
+               const char *to_name, struct error *error);
+
 bool file_exists(const char *directory, const char *name);
 
 /* Follows no links. A missing path counts as removed. */
 bool remove_tree(const char *path);
+bool remove_in(const char *directory, const char *name);
 
 #endif

@@ -74,6 +74,11 @@ const char *keys_get(const struct keys *keys, uint32_t number)
     return keys->bytes + keys->entries[number].start;
 }
 
+size_t keys_size(const struct keys *keys, uint32_t number)
+{
+    return keys->entries[number].size;
+}
+
 void keys_free(struct keys *keys)
 {
     free(keys->entries);

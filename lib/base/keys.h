@@ -24,6 +24,8 @@ uint32_t keys_find(const struct keys *keys, const void *key, size_t size);
 /* NUL-terminated, unaligned, and borrowed until the next keys_add(). */
 const char *keys_get(const struct keys *keys, uint32_t number);
 
+size_t keys_size(const struct keys *keys, uint32_t number);
+
 void keys_free(struct keys *keys);
 
 #endif

@@ -35,18 +35,18 @@ static void say_notes(const struct profile *profile)
     keys_free(&said);
 }
 
-void announce_result(const struct merge *merge, const char *directory, bool is_quiet)
+void announce_result(const struct part *run, const char *directory, bool is_quiet)
 {
-    say_notes(&merge->profile);
-    if (merge->needs_journal)
+    say_notes(&run->profile);
+    if (run->facts.needs_journal)
         say(copy_text("The journal is kept, as it holds more than the result. Given more disk "
                       "space, `furrow recover` tries again."));
     uint64_t calls = 0;
-    for (uint32_t i = 0; i < merge->profile.process_count; i++)
-        calls += count_calls(&merge->profile.processes[i]);
+    for (uint32_t i = 0; i < run->profile.process_count; i++)
+        calls += count_calls(&run->profile.processes[i]);
     if (!is_quiet)
         say(format_text("%s of %s call%s in %s",
-                        merge_has_events(merge) ? "trace and profile" : "profile",
+                        part_has_events(run) ? "trace and profile" : "profile",
                         format_count(NUMBER_TEXT, calls), calls == 1 ? "" : "s", directory));
 }
 

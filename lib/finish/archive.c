@@ -1,10 +1,14 @@
 #include "finish/archive.h"
 
+#include "base/files.h"
 #include "base/memory.h"
+#include "journal/format.h"
 #include "trace/errors.h"
 
+#include <dirent.h>
 #include <otf2/OTF2_Pthread_Locks.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static OTF2_FlushType always_flush(void *user, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool is_final)
@@ -58,9 +62,43 @@ OTF2_Archive *archive_create(const char *directory, uint64_t event_chunk_size,
     if (archive && (OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL) ||
                     OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL) ||
                     OTF2_Archive_SetSerialCollectiveCallbacks(archive) ||
-                    OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL))) {
-        OTF2_Archive_Close(archive);
+                    OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL) ||
+                    OTF2_Archive_OpenEvtFiles(archive) || OTF2_Archive_OpenDefFiles(archive)))
         return NULL;
-    }
     return archive;
+}
+
+bool archive_close(OTF2_Archive *archive)
+{
+    return !trace_has_error() && !OTF2_Archive_CloseEvtFiles(archive) &&
+           !OTF2_Archive_CloseDefFiles(archive) && !OTF2_Archive_Close(archive) &&
+           !trace_has_error();
+}
+
+bool archive_add_empty_events(OTF2_Archive *archive, uint64_t location)
+{
+    OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, location);
+    return writer && !OTF2_Archive_CloseEvtWriter(archive, writer);
+}
+
+bool archive_add_empty_definitions(OTF2_Archive *archive, uint64_t location)
+{
+    OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(archive, location);
+    return writer && !OTF2_Archive_CloseDefWriter(archive, writer);
+}
+
+bool archive_move_files(const char *from_directory, const char *to_directory, struct error *error)
+{
+    char *from = format_text("%s/" RESULT_EVENTS, from_directory);
+    char *to = format_text("%s/" RESULT_EVENTS, to_directory);
+    mkdir(to, 0777);
+    DIR *files = opendir(from);
+    bool moved = files || fail(error, "cannot read %s: %m", from);
+    for (const struct dirent *file; files && moved && (file = readdir(files));)
+        moved = file->d_name[0] == '.' || file_move(from, file->d_name, to, file->d_name, error);
+    if (files)
+        closedir(files);
+    free(from);
+    free(to);
+    return moved;
 }

@@ -1,59 +1,91 @@
 #include "finish/assemble.h"
 
+#include "base/files.h"
 #include "base/memory.h"
+#include "finish/archive.h"
+#include "finish/conversion.h"
+#include "finish/definitions.h"
+#include "finish/groups.h"
+#include "report/report.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-static bool get_part(const struct assembly *assembly, uint32_t number, struct part *part,
-                     struct error *error)
+static void note_absentees(const struct assembly *assembly, struct part *run, uint32_t unreadable,
+                           const struct error *cause)
 {
-    char *left = part_directory(assembly->journal_directory, number);
-    char *own = part_directory(assembly->directory, number);
-    struct part_request request = {assembly->journal_directory, number, own, assembly->wants_trace,
-                                   .is_only_part = assembly->survey->count == 1};
-    bool has_part =
-        (assembly->takes_parts && part_load(part, left)) || part_make(part, &request, error);
-    free(left);
-    free(own);
-    return has_part;
-}
-
-static void note_missing_ranks(const struct assembly *assembly, struct profile_process *first)
-{
-    struct journal_identity identity;
-    int log = log_open(assembly->journal_directory, first->number, &identity, &(struct error){0});
-    if (log < 0)
-        return;
-    close(log);
-    uint32_t missing = survey_missing_ranks(assembly->survey, identity.ranks);
+    struct profile_process *first = &run->profile.processes[0];
+    uint32_t missing = survey_missing_ranks(assembly->survey, run->profile.ranks);
+    if (unreadable)
+        add_note(first, "Processes left out because their journals cannot be read: %u (%s).",
+                 unreadable, cause->text);
     if (missing)
         add_note(first, "%u of the %u ranks that were launched left no journal.", missing,
-                 identity.ranks);
+                 run->profile.ranks);
+    run->facts.needs_journal |= unreadable > 0;
+    run->facts.lacks_messages |= unreadable || missing;
 }
 
-bool assemble(const struct assembly *assembly, struct merge *merge, struct error *error)
+static bool gather(const struct assembly *assembly, const char *parts_directory, struct part *run,
+                   struct error *error)
 {
+    const struct survey *survey = assembly->survey;
     uint32_t unreadable = 0;
-    struct error cause;
-    fail(&cause, "%s holds no journal: no process got as far as recording",
+    part_start(run, parts_directory);
+    fail(error, "%s holds no journal: no process got as far as recording",
          assembly->journal_directory);
-    for (uint32_t i = 0; i < assembly->survey->count; i++) {
+    for (uint32_t i = 0; i < survey->count; i++) {
+        const struct profile *profile = &run->profile;
+        if (profile->process_count &&
+            survey->numbers[i] <= profile->processes[profile->process_count - 1].number)
+            continue;
         struct part part;
-        if (get_part(assembly, assembly->survey->numbers[i], &part, &cause))
-            merge_add(merge, &part);
+        struct part_request request = {assembly->journal_directory, survey->numbers[i],
+                                       parts_directory, assembly->wants_trace,
+                                       .is_only_part = survey->count == 1};
+        if (groups_load(&part, parts_directory, survey->numbers[i]) ||
+            convert_journal(&part, &request, error))
+            part_absorb(run, &part);
         else
             unreadable++;
     }
-    if (!merge->part_count) {
-        *error = cause;
-        return false;
+    if (run->member_count)
+        note_absentees(assembly, run, unreadable, error);
+    return run->member_count;
+}
+
+static bool write_profile_and_report(const struct profile *profile, const char *directory,
+                                     struct error *error)
+{
+    char *profile_path = format_text("%s/" RESULT_PROFILE, directory);
+    char *report_path = format_text("%s/" RESULT_REPORT, directory);
+    struct draft report;
+    bool written =
+        profile_write(profile, profile_path, error) && draft_open(&report, report_path, error);
+    if (written) {
+        report_write_default(report.stream, profile);
+        written = draft_commit(&report, error);
     }
-    struct profile_process *first = &merge->profile.processes[0];
-    if (unreadable)
-        add_note(first, "Processes left out because their journals cannot be read: %u (%s).",
-                 unreadable, cause.text);
-    merge->needs_journal |= unreadable > 0;
-    note_missing_ranks(assembly, first);
-    return merge_write(merge, assembly->directory, error);
+    free(profile_path);
+    free(report_path);
+    return written;
+}
+
+/* The few files that the definitions add join the many that are there, not the other way round. */
+static bool write_trace(const struct part *run, const char *directory, const char *parts_directory,
+                        struct error *error)
+{
+    return write_definitions(run, directory, error) &&
+           archive_move_files(directory, parts_directory, error) &&
+           file_move(parts_directory, RESULT_EVENTS, directory, RESULT_EVENTS, error);
+}
+
+bool assemble(const struct assembly *assembly, struct part *run, struct error *error)
+{
+    char *parts_directory = format_text("%s/" JOURNAL_PARTS, assembly->directory);
+    bool written =
+        gather(assembly, parts_directory, run, error) &&
+        write_profile_and_report(&run->profile, assembly->directory, error) &&
+        (!part_has_events(run) || write_trace(run, assembly->directory, parts_directory, error));
+    free(parts_directory);
+    return written;
 }

@@ -2,18 +2,17 @@
 #ifndef FURROW_FINISH_ASSEMBLE_H
 #define FURROW_FINISH_ASSEMBLE_H
 
-#include "finish/merge.h"
+#include "finish/part.h"
 #include "finish/survey.h"
 
 struct assembly {
     const char *journal_directory;
     const struct survey *survey;
-    const char *directory; /* exists, and is empty */
+    const char *directory; /* gets the result; if it has JOURNAL_PARTS, those are used up */
     bool wants_trace;
-    bool takes_parts; /* uses up the parts that processes have left, instead of making its own */
 };
 
-/* A process whose journal cannot be read is left out, with a note. */
-bool assemble(const struct assembly *assembly, struct merge *merge, struct error *error);
+/* A process whose journal cannot be read is left out, with a note. `run` is to be freed. */
+bool assemble(const struct assembly *assembly, struct part *run, struct error *error);
 
 #endif

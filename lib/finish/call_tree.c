@@ -47,6 +47,8 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
     uint32_t innermost_open = NODE_ROOT;
     for (uint32_t i = NODE_FIRST_CALL; i < from->about.node_count; i++) {
         const struct journal_node *node = &from->nodes[i];
+        if (conversion->region_ids[node->region] == NO_ID)
+            continue;
         if (node->parent == NODE_OVERFLOW) {
             conversion->overflow_region =
                 add_named_region(&conversion->part->profile, OVERFLOW_NAME, ROLE_ARTIFICIAL);

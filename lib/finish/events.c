@@ -1,7 +1,7 @@
 #include "finish/events.h"
 
 #include "base/memory.h"
-#include "journal/events.h"
+#include "finish/mpi.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -21,15 +21,9 @@ struct player {
     OTF2_ErrorCode failure;
 };
 
-static inline OTF2_TimeStamp timestamp(const struct journal *journal, uint64_t ticks)
-{
-    return journal->identity->start_unix_ns +
-           journal_duration_ns(journal, ticks - journal->identity->start.ticks);
-}
-
 static OTF2_TimeStamp now(const struct player *player)
 {
-    return timestamp(player->journal, player->ticks);
+    return journal_time(player->journal, player->ticks);
 }
 
 static void enter(struct player *player, uint32_t region)
@@ -55,7 +49,8 @@ static void leave_down_to(struct player *player, size_t depth)
 static void write_mark(struct player *player, const char *text, size_t size)
 {
     pthread_mutex_lock(&player->replay->marks_lock);
-    uint32_t id = keys_add(&player->replay->conversion->part->marks, text, strnlen(text, size));
+    uint32_t id =
+        keys_add(&player->replay->conversion->part->tables[TABLE_MARKS], text, strnlen(text, size));
     pthread_mutex_unlock(&player->replay->marks_lock);
     if (!player->failure)
         player->failure =
@@ -71,10 +66,10 @@ static void write_switch(struct player *player, OTF2_MeasurementMode mode)
 static bool write_counter(struct player *player, const struct event *event)
 {
     struct record_counter counter;
-    if (!event_payload(event, &counter, sizeof counter) ||
-        counter.definition >= player->journal->definition_count)
+    if (!event_payload(event, &counter, sizeof counter))
         return false;
-    uint32_t metric = player->replay->conversion->counter_ids[counter.definition];
+    uint32_t metric =
+        conversion_id(player->replay->conversion, counter.definition, DEFINITION_COUNTER);
     if (metric != NO_ID && !player->failure)
         player->failure = OTF2_EvtWriter_Metric(
             player->writer, NULL, now(player), metric, 1, &(OTF2_Type){OTF2_TYPE_DOUBLE},
@@ -123,7 +118,17 @@ static bool synchronize(struct player *player, const struct event *event)
     return is_sound;
 }
 
-static bool play_record(struct player *player, const struct event *event)
+static bool write_foreign_record(struct player *player, const struct event *event,
+                                 uint64_t previous_ticks)
+{
+    struct record_writer writer = {player->replay->conversion, player->writer, now(player),
+                                   journal_time(player->journal, previous_ticks), player->failure};
+    bool is_sound = event->type >= RECORD_FIRST_MPI && write_mpi_record(&writer, event);
+    player->failure = player->failure ? player->failure : writer.failure;
+    return is_sound;
+}
+
+static bool play_record(struct player *player, const struct event *event, uint64_t previous_ticks)
 {
     if (event->type == RECORD_SYNC)
         return synchronize(player, event);
@@ -141,7 +146,7 @@ static bool play_record(struct player *player, const struct event *event)
                      event->type == RECORD_PAUSE ? OTF2_MEASUREMENT_OFF : OTF2_MEASUREMENT_ON);
         return true;
     default:
-        return false;
+        return write_foreign_record(player, event, previous_ticks);
     }
 }
 
@@ -154,15 +159,17 @@ static bool play_event(struct player *player, const struct event *event)
         return true;
     if (!player->is_writing && event->ticks >= window->from)
         start_writing(player);
+    uint64_t previous_ticks = player->ticks;
     player->ticks = MAX(player->ticks, event->ticks);
     if (event->form == FORM_RECORD)
-        return play_record(player, event);
+        return play_record(player, event, previous_ticks);
     if (event->form == FORM_LEAVE) {
         bool has_frame = player->depth > 0;
         leave_down_to(player, player->depth - has_frame);
         return has_frame;
     }
-    bool is_defined = journal_defines_region(player->journal, event->region);
+    bool is_defined = event->region < player->journal->definition_count &&
+                      player->replay->conversion->region_ids[event->region] != NO_ID;
     if (is_defined)
         enter(player, player->replay->conversion->region_ids[event->region]);
     return is_defined;
@@ -185,7 +192,7 @@ static const uint32_t *play_plain_calls(struct player *player, const uint32_t *n
         const uint32_t *after = decode_event(next, end, &event);
         if (!after || event.ticks > last_ticks)
             break;
-        OTF2_TimeStamp time = timestamp(&journal, event.ticks);
+        OTF2_TimeStamp time = journal_time(&journal, event.ticks);
         if (event.form == FORM_LEAVE && depth > 0) {
             failure = OTF2_EvtWriter_Leave(writer, NULL, time, stack[--depth]);
         } else if (event.form == FORM_ENTER && depth < player->capacity &&

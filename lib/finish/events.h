@@ -4,6 +4,7 @@
 
 #include "finish/archive.h"
 #include "finish/window.h"
+#include "journal/events.h"
 
 #include <pthread.h>
 
@@ -14,6 +15,15 @@ struct replay {
     const char *start_mark, *end_mark; /* NULL where the timeline is not cut */
     pthread_mutex_t marks_lock;
     uint64_t damaged_buffers;
+};
+
+/* What a wrapper's record needs to become OTF2 events. */
+struct record_writer {
+    const struct conversion *conversion;
+    OTF2_EvtWriter *writer;
+    OTF2_TimeStamp time;
+    OTF2_TimeStamp previous_time; /* of the event before it, such as the enter of its call */
+    OTF2_ErrorCode failure;
 };
 
 /* Whatever the buffers hold, the events are well nested and in order. False if libotf2 failed. */

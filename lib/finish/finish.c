@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "finish/announce.h"
 #include "finish/assemble.h"
+#include "finish/conversion.h"
+#include "finish/groups.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,7 +15,6 @@
 #include <unistd.h>
 
 #define DELETED_JOURNAL RESULT_JOURNAL ".deleted"
-#define WORK_DIRECTORY "work"
 
 /* A killed process takes a moment to go, and may have left its own finishing under way. */
 #define GRACE_ATTEMPTS 40
@@ -46,25 +47,6 @@ static void resurvey(struct site *site)
     survey_take(&site->survey, site->journal);
 }
 
-static bool remove_in(const char *directory, const char *name)
-{
-    char *path = format_text("%s/%s", directory, name);
-    bool removed = remove_tree(path);
-    free(path);
-    return removed;
-}
-
-static bool move(const char *from_directory, const char *from_name, const char *to_directory,
-                 const char *to_name, struct error *error)
-{
-    char *from = format_text("%s/%s", from_directory, from_name);
-    char *to = format_text("%s/%s", to_directory, to_name);
-    bool moved = rename(from, to) == 0 || errno == ENOENT || fail(error, "cannot write %s: %m", to);
-    free(from);
-    free(to);
-    return moved;
-}
-
 /* Of an earlier try at this same run. The anchor goes first, so no reader finds half a trace. */
 static void remove_earlier_trace(const char *directory)
 {
@@ -80,7 +62,7 @@ static bool install_result(const char *work, const char *directory, struct error
     remove_earlier_trace(directory);
     bool installed = true;
     for (size_t i = 0; installed && i < COUNT_OF(names); i++)
-        installed = move(work, names[i], directory, names[i], error);
+        installed = file_move(work, names[i], directory, names[i], error);
     return installed;
 }
 
@@ -95,7 +77,8 @@ static bool delete_journal(const struct site *site, struct error *error)
         if (log >= 0 && close(log) == 0 && identity.local_path[0])
             *APPEND(locals, local_count) = identity;
     }
-    bool deleted = move(site->directory, RESULT_JOURNAL, site->directory, DELETED_JOURNAL, error);
+    bool deleted =
+        file_move(site->directory, RESULT_JOURNAL, site->directory, DELETED_JOURNAL, error);
     for (size_t i = 0; deleted && i < local_count; i++)
         live_remove_local(&locals[i]);
     free(locals);
@@ -105,31 +88,30 @@ static bool delete_journal(const struct site *site, struct error *error)
     return deleted;
 }
 
-/* While a writer may be left, the result is provisional, and nothing of the journal is touched. */
+/* While a writer may be left, the result is provisional, and nothing of the journal is touched.
+ * Otherwise the parts go first, in one step: after a kill none is found without its files. */
 static bool write_result(const struct site *site, bool is_final, bool is_quiet, struct error *error)
 {
-    char *work =
-        format_text("%s/" WORK_DIRECTORY "%s", site->journal, is_final ? "" : "-provisional");
+    char *work = format_text("%s/%s", site->journal, is_final ? "work" : "provisional");
     remove_tree(work);
     if (is_final) {
         unlinkat(site->descriptor, JOURNAL_RESERVE, 0);
         remove_earlier_trace(site->directory);
     }
-    struct assembly assembly = {site->journal, &site->survey, work, .wants_trace = true,
-                                .takes_parts = is_final};
-    struct merge merge = {0};
+    struct part run = {0};
     bool written =
         (mkdir(work, 0777) == 0 || fail(error, "cannot write to %s: %m", site->journal)) &&
-        assemble(&assembly, &merge, error) &&
-        (is_final || file_exists(site->directory, RESULT_JOURNAL) ||
+        (!is_final || file_move(site->journal, JOURNAL_PARTS, work, JOURNAL_PARTS, error)) &&
+        assemble(&(struct assembly){site->journal, &site->survey, work, true}, &run, error) &&
+        (file_exists(site->directory, RESULT_JOURNAL) ||
          fail(error, "the run has finished by itself meanwhile")) &&
         install_result(work, site->directory, error);
     remove_tree(work);
-    if (written && is_final && !merge.needs_journal)
+    if (written && is_final && !run.facts.needs_journal)
         written = delete_journal(site, error);
     if (written)
-        announce_result(&merge, site->directory, is_quiet);
-    merge_free(&merge);
+        announce_result(&run, site->directory, is_quiet);
+    part_free(&run);
     free(work);
     return written;
 }
@@ -163,33 +145,38 @@ static bool becomes_merger(struct site *site, const struct journal_identity *sel
     return false;
 }
 
-static bool leave_part(const struct site *site, uint32_t number, struct error *error)
+static bool leave_part(const struct site *site, const char *parts, uint32_t number,
+                       struct error *error)
 {
-    char *final = part_directory(site->journal, number);
-    char *draft = format_text("%s.draft", final);
+    char *path = group_path(parts, 0, number);
     struct part part;
-    struct part_request request = {site->journal, number, draft, .wants_trace = true};
-    bool left = part_make(&part, &request, error) && part_save(&part, error) &&
-                (rename(draft, final) == 0 || fail(error, "cannot write %s: %m", final));
+    struct part_request request = {site->journal, number, parts, .wants_trace = true};
+    bool left = convert_journal(&part, &request, error) && part_save(&part, path, error);
     part_free(&part);
-    free(draft);
-    free(final);
+    free(path);
     return left;
 }
 
+/* A survey asks about every process, so the ranks of a large job wait for the tree instead. */
 static bool finish_as(struct site *site, const struct journal_identity *self, bool is_quiet,
                       struct error *error)
 {
     flock(site->descriptor, LOCK_SH);
-    if (!becomes_merger(site, self)) {
-        if (!leave_part(site, self->number, error))
+    bool is_large = self->ranks > GROUP_FAN_IN;
+    bool merges = !is_large && becomes_merger(site, self);
+    if (!merges) {
+        char *parts = format_text("%s/" JOURNAL_PARTS, site->journal);
+        bool has_left_part = leave_part(site, parts, self->number, error);
+        merges = has_left_part && (!is_large || groups_climb(parts, self->number, self->ranks)) &&
+                 becomes_merger(site, self);
+        free(parts);
+        if (!has_left_part)
             return false;
-        if (!becomes_merger(site, self)) {
-            if (!is_quiet && self->ranks == 1 && self->number == 0)
-                announce_waiting(site->directory);
-            return true;
-        }
     }
+    if (!merges && !is_quiet && self->ranks == 1 && self->number == 0)
+        announce_waiting(site->directory);
+    if (!merges)
+        return true;
     flock(site->descriptor, LOCK_EX);
     return !file_exists(site->directory, RESULT_JOURNAL) ||
            write_result(site, true, is_quiet, error);

@@ -1,50 +1,68 @@
-/* What one process adds to the result: its profile, and its event files, which use ids of its
- * own. The merge maps those to the ids of the whole run without reading an event. */
+/* What some processes add to the result: their profile, and the tables that their event files
+ * refer to. Parts merge into larger ones, and at last into the run, without an event being read:
+ * each process keeps maps from the ids in its files to those of the part that it is in. */
 #ifndef FURROW_FINISH_PART_H
 #define FURROW_FINISH_PART_H
 
-#include "journal/reader.h"
+#include "journal/format.h"
 #include "profile/profile.h"
 
 #define NO_ID UINT32_MAX
 
-struct part {
-    struct profile profile; /* of exactly one process */
-    struct keys counters;   /* names, by metric id */
-    struct keys marks;      /* texts, by string id */
-    char *directory;        /* holds traces/LOCATION.evt, if `has_trace` */
+/* From TABLE_COUNTERS on, in the order of their kinds of definition. */
+enum table {
+    TABLE_REGIONS, /* stays empty: the regions are in the profile */
+    TABLE_MARKS,
+    TABLE_COUNTERS,
+    TABLE_GROUPS,
+    TABLE_COMMUNICATORS,
+    TABLE_WINDOWS,
+    TABLE_FILES,
+    TABLE_NAMES,
+    TABLE_COUNT
+};
+
+_Static_assert(TABLE_COUNT - TABLE_COUNTERS == DEFINITION_KIND_END - DEFINITION_COUNTER,
+               "a table for each kind");
+
+/* Ids below `first` stay as they are; first + i becomes ids[i]. */
+struct id_map {
+    uint32_t first, count;
+    uint32_t *ids;
+};
+
+struct member {
     bool has_trace;
-    bool needs_journal; /* the journal holds more than could be taken from it */
-    uint64_t chunk_size;
+    struct id_map maps[TABLE_COUNT];
 };
 
-/* A part in the making. */
-struct conversion {
-    const struct journal *journal;
-    struct part *part;
-    struct profile_process *process;
-    uint32_t *region_ids;  /* by definition; NO_ID if that is no region */
-    uint32_t *counter_ids; /* likewise */
-    uint32_t overflow_region;
+struct part_facts {
+    uint64_t chunk_size; /* of the event files; 0 if there is none */
+    bool needs_journal;  /* a journal holds more than could be taken from it */
+    bool lacks_messages; /* a timeline was cut, paused or killed */
 };
 
-struct part_request {
-    const char *journal_directory;
-    uint32_t number;
-    const char *directory; /* to be created */
-    bool wants_trace;
-    bool is_only_part;
+/* Starts zeroed. members[i] belongs to profile.processes[i]. */
+struct part {
+    struct profile profile;
+    struct keys tables[TABLE_COUNT];
+    struct member *members;
+    uint32_t member_count;
+    struct part_facts facts;
 };
 
-bool part_make(struct part *part, const struct part_request *request, struct error *error);
+uint32_t part_table_size(const struct part *part, enum table table);
 
-/* For another process to merge. */
-bool part_save(const struct part *part, struct error *error);
+/* Empties `part`. */
+void part_absorb(struct part *whole, struct part *part);
 
-/* False if the part is missing or no longer whole. */
-bool part_load(struct part *part, const char *directory);
+bool part_has_events(const struct part *part);
 
-char *part_event_file(const char *directory, uint64_t location);
+/* Two files, PATH.json and then PATH; the part exists once the second does. */
+bool part_save(const struct part *part, const char *path, struct error *error);
+
+/* False, with the part left empty, if it is missing or damaged. */
+bool part_load(struct part *part, const char *path);
 
 void part_free(struct part *part);
 

@@ -6,51 +6,133 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char *const groups[] = {
+#define ROLE(id, name, group, otf2_role, otf2_paradigm) group,
+#include "base/roles.def"
+#undef ROLE
+};
+
 struct module {
     const struct journal_module *about;
+    bool was_opened;
     struct symbols *symbols; /* may be NULL */
     uint32_t unnamed_functions;
 };
 
-static struct symbols *open_symbols(struct conversion *conversion,
-                                    const struct journal_module *module)
+struct namer {
+    struct conversion *conversion;
+    struct profile *profile;
+    struct module *modules; /* by definition */
+    struct keys known;      /* the places that the shared part has named */
+    uint32_t *known_ids;
+};
+
+/* A function's place has no region; a site's has the one that is called there. */
+static char *place_key(uint32_t region, const char *module, uint64_t offset)
 {
-    struct error error;
-    struct symbols *symbols =
-        symbols_open(module->path, module->build_id, module->build_id_size, &error);
-    /* A program that was rebuilt or deleted during its run can still be read through its process.
-     */
-    if (!symbols && module->build_id_size) {
-        char *path = format_text("/proc/%u/exe", conversion->journal->identity->pid);
-        symbols = symbols_open(path, module->build_id, module->build_id_size, &(struct error){0});
-        free(path);
-    }
-    if (!symbols)
-        add_note(conversion->process, "Functions are shown as module+offset: %s.", error.text);
-    return symbols;
+    return format_text("%" PRIu32 " %" PRIx64 " %s", region, offset, module);
 }
 
-static uint32_t add_function(struct profile *profile, struct module *module, uint64_t offset)
+static void remember(struct namer *namer, char *key, uint32_t id)
 {
-    const char *path = module ? module->about->path : "";
-    struct symbol symbol;
-    char *made_up = NULL;
-    if (!module || !module->symbols || !symbols_find(module->symbols, offset, &symbol)) {
-        made_up = format_text(UNNAMED_FUNCTION, basename(path), offset);
-        symbol = (struct symbol){.name = made_up, .mangled = made_up, .file = "", .offset = offset};
-        if (module)
-            module->unnamed_functions++;
+    namer->known_ids[keys_add(&namer->known, key, strlen(key))] = id;
+    free(key);
+}
+
+static uint32_t recall(const struct namer *namer, char *key)
+{
+    uint32_t index = keys_find(&namer->known, key, strlen(key));
+    free(key);
+    return index == KEY_ABSENT ? NO_ID : namer->known_ids[index];
+}
+
+/* A function without a name is tried again, so that this process gets the note about it. */
+static void remember_shared_names(struct namer *namer)
+{
+    const struct profile *profile = namer->profile;
+    namer->known_ids =
+        allocate((size_t)profile->region_count + profile->site_count, sizeof *namer->known_ids);
+    for (uint32_t i = 0; i < profile->region_count; i++)
+        if (profile->regions[i].role == ROLE_FUNCTION &&
+            !strstr(profile->regions[i].mangled, "+0x"))
+            remember(namer,
+                     place_key(NO_ID, profile->regions[i].module, profile->regions[i].offset), i);
+    for (uint32_t i = 0; i < profile->site_count; i++)
+        remember(
+            namer,
+            place_key(profile->sites[i].region, profile->sites[i].module, profile->sites[i].offset),
+            i);
+}
+
+static struct symbols *symbols_of(struct namer *namer, struct module *module)
+{
+    if (!module || module->was_opened)
+        return module ? module->symbols : NULL;
+    const struct journal_module *about = module->about;
+    struct error error;
+    module->was_opened = true;
+    module->symbols = symbols_open(about->path, about->build_id, about->build_id_size, &error);
+    /* A program that was rebuilt or deleted during its run can still be read through its process.
+     */
+    if (!module->symbols && about->build_id_size) {
+        char *path = format_text("/proc/%u/exe", namer->conversion->journal->identity->pid);
+        module->symbols =
+            symbols_open(path, about->build_id, about->build_id_size, &(struct error){0});
+        free(path);
     }
-    uint32_t id = profile_add_region(profile, &(struct profile_region){
-                                                  .name = (char *)symbol.name,
-                                                  .mangled = (char *)symbol.mangled,
-                                                  .file = (char *)symbol.file,
-                                                  .module = (char *)path,
-                                                  .group = *path ? basename(path) : "Application",
-                                                  .offset = symbol.offset,
-                                                  .line = symbol.line,
-                                                  .role = ROLE_FUNCTION,
-                                              });
+    if (!module->symbols)
+        add_note(namer->conversion->process, "Functions are shown as module+offset: %s.",
+                 error.text);
+    return module->symbols;
+}
+
+static struct module *module_of(const struct namer *namer, const struct journal_function *place)
+{
+    return place->module == NO_MODULE ? NULL : &namer->modules[place->module];
+}
+
+static uint32_t add_function(struct namer *namer, const struct journal_function *function)
+{
+    struct module *module = module_of(namer, function);
+    const char *path = module ? module->about->path : "";
+    uint32_t id = recall(namer, place_key(NO_ID, path, function->offset));
+    if (id != NO_ID)
+        return id;
+    char *made_up = format_text(UNNAMED_FUNCTION, basename(path), function->offset);
+    struct symbol symbol = {
+        .name = made_up, .mangled = made_up, .file = "", .offset = function->offset};
+    if (symbols_of(namer, module) && !symbols_find(module->symbols, function->offset, &symbol))
+        module->unnamed_functions++;
+    id = profile_add_region(namer->profile,
+                            &(struct profile_region){
+                                .name = (char *)symbol.name,
+                                .mangled = (char *)symbol.mangled,
+                                .file = (char *)symbol.file,
+                                .module = (char *)path,
+                                .group = *path ? basename(path) : (char *)groups[ROLE_FUNCTION],
+                                .offset = symbol.offset,
+                                .line = symbol.line,
+                                .role = ROLE_FUNCTION,
+                            });
+    free(made_up);
+    return id;
+}
+
+static uint32_t add_site(struct namer *namer, uint32_t region,
+                         const struct journal_function *caller)
+{
+    struct module *module = module_of(namer, caller);
+    const char *path = module ? module->about->path : "";
+    uint32_t id = recall(namer, place_key(region, path, caller->offset));
+    if (id != NO_ID)
+        return id;
+    char *made_up = format_text(UNNAMED_FUNCTION, basename(path), caller->offset);
+    struct symbol symbol = {.name = made_up, .file = ""};
+    if (symbols_of(namer, module))
+        symbols_find(module->symbols, caller->offset - 1, &symbol);
+    id = profile_add_site(namer->profile,
+                          &(struct profile_site){region, (char *)symbol.name, (char *)symbol.file,
+                                                 symbol.line, (char *)path, caller->offset});
     free(made_up);
     return id;
 }
@@ -62,49 +144,62 @@ uint32_t add_named_region(struct profile *profile, const char *name, enum region
                                            .mangled = (char *)name,
                                            .file = "",
                                            .module = "",
-                                           .group = role == ROLE_USER ? "User regions" : "Furrow",
+                                           .group = (char *)groups[role],
                                            .role = role,
                                        });
 }
 
-static void name_definition(struct conversion *conversion, struct module *modules, uint32_t id)
+static uint32_t add_region_of_length(struct profile *profile, const char *name, size_t length,
+                                     enum region_role role)
 {
-    const struct journal_definition *definition = conversion->journal->definitions[id];
-    const struct journal_function *function = definition_content(definition);
-    struct part *part = conversion->part;
-    char *name = must(strndup(definition_content(definition), definition->size));
-    conversion->region_ids[id] = conversion->counter_ids[id] = NO_ID;
-    switch (definition->kind) {
-    case DEFINITION_MODULE:
-        modules[id].about = definition_content(definition);
-        modules[id].symbols = open_symbols(conversion, modules[id].about);
-        break;
-    case DEFINITION_FUNCTION:
-        conversion->region_ids[id] = add_function(
-            &part->profile, function->module == NO_MODULE ? NULL : &modules[function->module],
-            function->offset);
-        break;
-    case DEFINITION_REGION:
-        conversion->region_ids[id] = add_named_region(&part->profile, name, ROLE_USER);
-        break;
-    default:
-        conversion->counter_ids[id] = keys_add(&part->counters, name, strlen(name));
-    }
-    free(name);
+    char *text = must(strndup(name, length));
+    uint32_t id = add_named_region(profile, text, role);
+    free(text);
+    return id;
 }
 
-void name_regions(struct conversion *conversion)
+static void name_definition(struct namer *namer, uint32_t id)
+{
+    struct conversion *conversion = namer->conversion;
+    const struct journal_definition *definition = conversion->journal->definitions[id];
+    const void *content = definition_content(definition);
+    const struct journal_wrapped *wrapped = content;
+    const struct journal_site *site = content;
+    uint32_t *region = &conversion->region_ids[id];
+    uint32_t *entry = &conversion->table_ids[id];
+    *region = *entry = NO_ID;
+    if (definition->kind == DEFINITION_MODULE) {
+        namer->modules[id].about = content;
+    } else if (definition->kind == DEFINITION_FUNCTION) {
+        *region = add_function(namer, content);
+    } else if (definition->kind == DEFINITION_REGION) {
+        *region = add_region_of_length(namer->profile, content, definition->size, ROLE_USER);
+    } else if (definition->kind == DEFINITION_WRAPPED) {
+        *region = add_region_of_length(namer->profile, wrapped->name,
+                                       definition->size - offsetof(struct journal_wrapped, name),
+                                       wrapped->role);
+    } else if (definition->kind == DEFINITION_SITE) {
+        *region = conversion->region_ids[site->wrapped];
+        *entry = add_site(namer, *region, &site->caller);
+    } else if (definition->kind >= DEFINITION_COUNTER) {
+        *entry = keys_add(
+            &conversion->part->tables[TABLE_COUNTERS + definition->kind - DEFINITION_COUNTER],
+            content, definition->size);
+    }
+}
+
+void name_definitions(struct conversion *conversion)
 {
     uint32_t count = conversion->journal->definition_count;
     conversion->region_ids = allocate(count, sizeof *conversion->region_ids);
-    conversion->counter_ids = allocate(count, sizeof *conversion->counter_ids);
+    conversion->table_ids = allocate(count, sizeof *conversion->table_ids);
     conversion->overflow_region = NO_ID;
-    struct module *modules = allocate(count, sizeof *modules);
+    struct namer namer = {conversion, &conversion->part->profile,
+                          .modules = allocate(count, sizeof *namer.modules)};
+    remember_shared_names(&namer);
     for (uint32_t id = 0; id < count; id++)
-        name_definition(conversion, modules, id);
-    for (const struct module *module = modules; module < modules + count; module++) {
-        if (!module->symbols)
-            continue;
+        name_definition(&namer, id);
+    for (const struct module *module = namer.modules; module < namer.modules + count; module++) {
         if (module->unnamed_functions)
             add_note(conversion->process,
                      "%s is stripped and has no separate debug file, so %u of its functions are "
@@ -112,5 +207,7 @@ void name_regions(struct conversion *conversion)
                      module->about->path, module->unnamed_functions);
         symbols_close(module->symbols);
     }
-    free(modules);
+    free(namer.modules);
+    free(namer.known_ids);
+    keys_free(&namer.known);
 }

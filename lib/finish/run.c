@@ -52,10 +52,10 @@ static bool recover_into_scratch(struct run *run, const char *journal, const str
     bool recovered = mkdtemp(scratch) || fail(error, "cannot create %s: %m", scratch);
     if (recovered) {
         start_janitor(run, scratch);
-        struct merge merge = {0};
+        struct part whole;
         struct assembly assembly = {journal, survey, scratch, .wants_trace = need == RUN_TRACE};
-        recovered = assemble(&assembly, &merge, error);
-        merge_free(&merge);
+        recovered = assemble(&assembly, &whole, error);
+        part_free(&whole);
     }
     if (recovered)
         find_result(run, scratch);

@@ -9,6 +9,7 @@
 static const char *const loss_notes[LOSS_COUNT] = {
     [LOSS_INTERRUPTED] = "Calls not recorded because their signal handler interrupted Furrow",
     [LOSS_NO_MEMORY] = "Calls not recorded for lack of memory or disk space",
+    [LOSS_RECORDS] = "Messages and other MPI operations that are missing from the trace",
     [LOSS_LONG_TEXT] = "Names and marks that were cut to 4,096 bytes",
     [LOSS_MISUSE] = MISUSE_NOTE,
 };
@@ -54,6 +55,10 @@ static void note_losses(const struct journal *journal, struct profile_process *p
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         if (losses[loss] && loss_notes[loss])
             add_note(process, "%s: %s.", loss_notes[loss], format_count(NUMBER_TEXT, losses[loss]));
+    if (losses[LOSS_UNWRAPPED_MPI])
+        add_note(process, "This is an MPI program, but its MPI calls and messages were not "
+                          "recorded: link it with "
+                          "`pkg-config --libs furrow-mpi`, or start it with `furrow run --`.");
     if (journal->damaged)
         add_note(process,
                  "The journal is cut short or damaged; this is the part that could be read.");
@@ -75,12 +80,15 @@ void summarize_process(struct conversion *conversion)
     process->pid = journal->identity->pid;
     process->host = copy_text(journal->identity->host);
     process->command = copy_text(journal->identity->command);
-    process->start_ns = journal->identity->start_unix_ns;
-    process->wall_ns =
-        journal_duration_ns(journal, journal->end_ticks - journal->identity->start.ticks);
+    process->start_ns = journal_time(journal, journal->identity->start.ticks);
+    process->clock_error_ns = journal->clock_error_ns;
+    process->wall_ns = journal_time(journal, journal->end_ticks) - process->start_ns;
     process->paused_ns = journal_stopwatch_ns(journal, journal->status->paused_ticks);
     process->cost_ns = estimate_cost_ns(journal, count_calls(process));
     process->ending = ending_of(journal->status);
     process->ending_code = journal->status->ending ? journal->status->ending_code : 0;
     note_losses(journal, process);
+    conversion->part->facts.lacks_messages |=
+        process->ending != ENDING_EXIT || journal->status->paused_ticks ||
+        journal->status->losses[LOSS_RECORDS] || journal->damaged;
 }

@@ -1,7 +1,7 @@
 #ifndef FURROW_FINISH_SUMMARY_H
 #define FURROW_FINISH_SUMMARY_H
 
-#include "finish/part.h"
+#include "finish/conversion.h"
 
 #define MISUSE_NOTE "Mistakes with regions (no name, ended out of order, twice or never)"
 

@@ -1,6 +1,8 @@
 #include "finish/survey.h"
 
 #include "base/memory.h"
+#include "finish/conversion.h"
+#include "finish/groups.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -46,17 +48,12 @@ void survey_free(struct survey *survey)
     free(survey->numbers);
 }
 
-char *part_directory(const char *journal_directory, uint32_t number)
-{
-    return format_text("%s/%u.part", journal_directory, number);
-}
-
 static enum writer_state state_of(const char *journal_directory, uint32_t number,
                                   struct journal_identity *identity)
 {
-    char *part = part_directory(journal_directory, number);
-    bool has_part = access(part, F_OK) == 0;
-    free(part);
+    char *parts = format_text("%s/" JOURNAL_PARTS, journal_directory);
+    bool has_part = group_exists(parts, 0, number);
+    free(parts);
     /* An unreadable log is never deleted, so its writer need not be waited for. */
     int log = has_part ? -1 : log_open(journal_directory, number, identity, &(struct error){0});
     if (log < 0)

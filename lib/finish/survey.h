@@ -12,9 +12,6 @@ struct survey {
 void survey_take(struct survey *survey, const char *journal_directory);
 void survey_free(struct survey *survey);
 
-/* Where a process that ended before the others leaves its part. */
-char *part_directory(const char *journal_directory, uint32_t number);
-
 /* Of the processes that have left no part, other than `self`: WRITER_GONE if all are, else the
  * state of one that is not, whose identity is stored. A live one comes before an unknown one
  * only if `prefers_alive`, as that means asking them all. */

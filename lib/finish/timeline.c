@@ -34,42 +34,47 @@ static void write_thread(void *argument, size_t index)
     if (OBSERVE(job->has_failed))
         return;
     OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(job->archive, thread->location);
-    bool written = writer &&
-                   replay_thread(&job->replay, &conversion->journal->threads[index], writer) &&
-                   !OTF2_EvtWriter_GetNumberOfEvents(writer, &thread->events) &&
-                   !OTF2_Archive_CloseEvtWriter(job->archive, writer) && !trace_has_error();
+    bool written =
+        writer && replay_thread(&job->replay, &conversion->journal->threads[index], writer) &&
+        !OTF2_EvtWriter_GetNumberOfEvents(writer, &thread->events) &&
+        !OTF2_Archive_CloseEvtWriter(job->archive, writer) &&
+        archive_add_empty_definitions(job->archive, thread->location) && !trace_has_error();
     if (!written && !__atomic_test_and_set(&job->has_failed, __ATOMIC_ACQ_REL))
         fail(&job->error, "%s", trace_last_error());
 }
 
-/* After a failed write libotf2 has freed a buffer that closing would use, so it is left open. */
-static bool write_event_files(struct job *job)
-{
-    const struct conversion *conversion = job->replay.conversion;
-    job->archive = archive_create(conversion->part->directory, conversion->part->chunk_size,
-                                  SMALL_CHUNK_BYTES);
-    if (!job->archive || OTF2_Archive_OpenEvtFiles(job->archive))
-        return fail(&job->error, "%s", trace_last_error());
-    run_in_parallel(conversion->process->thread_count, write_thread, job);
-    if (job->has_failed)
-        return false;
-    return (!OTF2_Archive_CloseEvtFiles(job->archive) && !OTF2_Archive_Close(job->archive)) ||
-           fail(&job->error, "%s", trace_last_error());
-}
-
-static void discard_event_files(struct conversion *conversion)
+static void discard_event_files(const struct conversion *conversion, const char *directory)
 {
     for (uint32_t i = 0; i < conversion->process->thread_count; i++) {
-        /* Deleting would not free the space of a file that is still open. */
-        char *path =
-            part_event_file(conversion->part->directory, conversion->process->threads[i].location);
+        /* Deleting would not free the space of a file that libotf2 has left open. */
+        char *path = format_text("%s/" RESULT_EVENTS "/%" PRIu64 ".evt", directory,
+                                 conversion->process->threads[i].location);
         (void)!truncate(path, 0);
         free(path);
         conversion->process->threads[i].events = 0;
     }
-    keys_free(&conversion->part->marks);
-    remove_tree(conversion->part->directory);
-    mkdir(conversion->part->directory, 0777);
+    keys_free(&conversion->part->tables[TABLE_MARKS]);
+}
+
+/* Each process has an archive of its own, of which only the files of its locations are kept. */
+static bool write_event_files(struct job *job)
+{
+    const struct conversion *conversion = job->replay.conversion;
+    const struct part_request *request = conversion->request;
+    char *directory = format_text("%s/%u.archive", request->parts_directory, request->number);
+    remove_tree(directory);
+    job->archive = archive_create(directory, conversion->part->facts.chunk_size, SMALL_CHUNK_BYTES);
+    if (job->archive)
+        run_in_parallel(conversion->process->thread_count, write_thread, job);
+    bool written = !job->has_failed &&
+                   ((job->archive && archive_close(job->archive)) ||
+                    fail(&job->error, "%s", trace_last_error())) &&
+                   archive_move_files(directory, request->parts_directory, &job->error);
+    if (!written)
+        discard_event_files(conversion, directory);
+    remove_tree(directory);
+    free(directory);
+    return written;
 }
 
 static char *describe_bound(const struct journal_status *status)
@@ -123,8 +128,9 @@ static bool write_window(struct conversion *conversion, struct window window, co
         add_note(conversion->process,
                  "Damaged buffers of events left out of the timeline: %" PRIu64 ".",
                  job.replay.damaged_buffers);
-        conversion->part->needs_journal = true;
+        conversion->part->facts.needs_journal = true;
     }
+    conversion->part->facts.lacks_messages |= start_note || end_note || job.replay.damaged_buffers;
     *error = job.error;
     free(bound);
     free(start_note);
@@ -137,7 +143,7 @@ static uint64_t room_on_disk(const struct conversion *conversion)
     uint64_t for_profile = 0;
     for (uint32_t i = 0; i < conversion->process->thread_count; i++)
         for_profile += (uint64_t)conversion->process->threads[i].node_count * PROFILE_BYTES_A_NODE;
-    uint64_t room = free_space(conversion->part->directory);
+    uint64_t room = free_space(conversion->request->parts_directory);
     struct rlimit file_size;
     getrlimit(RLIMIT_FSIZE, &file_size);
     return MIN((room - MIN(room, for_profile)) / 2, file_size.rlim_cur);
@@ -151,34 +157,31 @@ static uint64_t bytes_of_busiest_thread(const struct journal *journal)
     return most * call_event_cost(0);
 }
 
-void convert_timeline(struct conversion *conversion, bool is_only_part)
+bool convert_timeline(struct conversion *conversion)
 {
     const struct journal *journal = conversion->journal;
-    struct part *part = conversion->part;
+    struct part_facts *facts = &conversion->part->facts;
     if (!journal->thread_count)
-        return;
+        return false;
     uint64_t busiest = bytes_of_busiest_thread(journal);
-    part->chunk_size =
-        is_only_part && busiest < 4 * LARGE_CHUNK_BYTES ? SMALL_CHUNK_BYTES : LARGE_CHUNK_BYTES;
+    bool is_small = conversion->request->is_only_part && busiest < 4 * LARGE_CHUNK_BYTES;
+    facts->chunk_size = is_small ? SMALL_CHUNK_BYTES : LARGE_CHUNK_BYTES;
     const struct window planned =
         window_fit(conversion, window_recorded(journal), journal->status->trace_limit);
 
     /* A quota shows only when a write fails. */
     struct error error = {"there is no room on the disk"};
-    uint64_t room = room_on_disk(conversion);
-    while (room >= SMALLEST_RETRY_BYTES && !part->has_trace) {
+    for (uint64_t room = room_on_disk(conversion); room >= SMALLEST_RETRY_BYTES;
+         room = MIN(room, busiest * journal->thread_count) / 2) {
         struct window window =
             room < journal->status->trace_limit ? window_fit(conversion, planned, room) : planned;
         bool is_short = window.from != planned.from || window.to != planned.to;
-        part->needs_journal |= is_short;
-        part->has_trace = write_window(
-            conversion, window, is_short ? "there was no room to write more of it" : NULL, &error);
-        if (!part->has_trace)
-            discard_event_files(conversion);
-        room = MIN(room, busiest * journal->thread_count) / 2;
+        facts->needs_journal |= is_short;
+        if (write_window(conversion, window,
+                         is_short ? "there was no room to write more of it" : NULL, &error))
+            return true;
     }
-    if (!part->has_trace) {
-        add_note(conversion->process, "The timeline could not be written: %s.", error.text);
-        part->needs_journal = true;
-    }
+    add_note(conversion->process, "The timeline could not be written: %s.", error.text);
+    facts->needs_journal = true;
+    return false;
 }

@@ -26,7 +26,7 @@ struct reading {
 
 static uint64_t ticks_after(const struct journal *journal, uint64_t ticks, uint64_t ns)
 {
-    __uint128_t later = ticks + ((__uint128_t)ns << 32) / MAX(journal->ns_per_tick, 1);
+    __uint128_t later = ticks + ((__uint128_t)ns << NS_PER_TICK_SHIFT) / journal->tie.ns_per_tick;
     return (uint64_t)MIN(later, journal->end_ticks);
 }
 
@@ -147,13 +147,17 @@ static struct window bisect(const struct meter *meter, struct window window, uin
 static uint64_t overhead(const struct conversion *conversion, uint64_t bytes)
 {
     const struct profile *profile = &conversion->part->profile;
-    uint64_t sum = ARCHIVE_OVERHEAD + (uint64_t)conversion->journal->thread_count * THREAD_OVERHEAD;
+    uint64_t sum = ARCHIVE_OVERHEAD;
     for (const struct profile_region *region = profile->regions;
          region < profile->regions + profile->region_count; region++)
         sum +=
             REGION_OVERHEAD + strlen(region->name) + strlen(region->mangled) + strlen(region->file);
-    for (uint32_t i = 0; i < conversion->part->counters.count; i++)
-        sum += REGION_OVERHEAD + strlen(keys_get(&conversion->part->counters, i));
+    for (const struct keys *table = conversion->part->tables;
+         table < conversion->part->tables + TABLE_COUNT; table++)
+        sum += (uint64_t)table->count * REGION_OVERHEAD + table->bytes_used;
+    /* The ranks of a job share one file of definitions. */
+    sum = sum / MAX(profile->ranks, 1) +
+          (uint64_t)conversion->journal->thread_count * THREAD_OVERHEAD;
     return sum + bytes / 4096; /* the heads of chunks */
 }
 

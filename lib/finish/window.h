@@ -2,7 +2,7 @@
 #ifndef FURROW_FINISH_WINDOW_H
 #define FURROW_FINISH_WINDOW_H
 
-#include "finish/part.h"
+#include "finish/conversion.h"
 
 /* In ticks, both ends included. */
 struct window {

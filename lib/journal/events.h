@@ -31,6 +31,7 @@ enum record_type {
     RECORD_MARK,    /* its text */
     RECORD_PAUSE,
     RECORD_RESUME,
+    RECORD_FIRST_MPI = 32, /* up to 127: see journal/mpi.h */
 };
 
 /* The thread's stack: the path to `node`, which is `depth` calls deep. */
@@ -54,10 +55,13 @@ static inline uint32_t call_event_cost(uint32_t region_count)
     return 12 + (region_count > 0x100) + (region_count > 0x10000);
 }
 
-/* The same for a record, with the definition that it may need. */
+/* The same for a record. That of a mark includes its string; the numbers of any other
+ * take at most a quarter more than in the payload. */
 static inline uint32_t record_cost(enum record_type type, size_t bytes)
 {
-    return type <= RECORD_TIME ? 0 : 12 + (uint32_t)bytes + (type == RECORD_MARK ? 24 : 0);
+    if (type <= RECORD_TIME)
+        return 0;
+    return type == RECORD_MARK ? 36 + (uint32_t)bytes : 12 + (uint32_t)(bytes + bytes / 4);
 }
 
 /* The encoders return how many words they wrote. */

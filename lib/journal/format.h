@@ -72,6 +72,8 @@ enum loss {
     LOSS_LONG_TEXT,
     LOSS_MISUSE,
     LOSS_HOOKS_UNBOUND, /* another library's hooks came first */
+    LOSS_RECORDS,       /* of messages and the like: the trace's communication is incomplete */
+    LOSS_UNWRAPPED_MPI, /* the program uses MPI, but not Furrow's wrappers */
     LOSS_COUNT = 16     /* room for more */
 };
 
@@ -122,7 +124,20 @@ enum definition_kind {
     DEFINITION_MODULE,   /* struct journal_module, less the unused part of its path */
     DEFINITION_FUNCTION, /* struct journal_function */
     DEFINITION_REGION,   /* its name */
-    DEFINITION_COUNTER,  /* its name */
+    DEFINITION_WRAPPED,  /* struct journal_wrapped, less the unused part of its name */
+    DEFINITION_SITE,     /* struct journal_site */
+    DEFINITION_TALLY,    /* struct journal_tally */
+    DEFINITION_TIE,      /* struct journal_tie */
+
+    /* From here on the content means the same in every process, and holds no definition's id.
+     * Finishing keeps one table for each kind, and takes equal content for the same thing. */
+    DEFINITION_COUNTER = 32, /* its name */
+    DEFINITION_GROUP,        /* these five: see journal/mpi.h */
+    DEFINITION_COMMUNICATOR,
+    DEFINITION_WINDOW,
+    DEFINITION_FILE,
+    DEFINITION_NAME,
+    DEFINITION_KIND_END
 };
 
 struct journal_definition {
@@ -141,6 +156,43 @@ struct journal_module {
 struct journal_function {
     uint64_t module, offset;
 };
+
+struct journal_wrapped {
+    uint8_t role;
+    char name[255];
+};
+
+/* A wrapped function as called from one place. Nodes and events name this, not the function. */
+struct journal_site {
+    struct journal_function caller; /* the return address */
+    uint64_t wrapped;
+};
+
+#define NO_RECEIVER UINT32_MAX
+
+/* A node of this kind is no call: it counts its parent's messages, and in its stopwatch their
+ * bytes. Size class c holds sizes from 2^(c-1) to 2^c - 1. */
+struct journal_tally {
+    uint32_t receiver, size_class;
+};
+
+#define NS_PER_TICK_SHIFT 48
+
+/* Ties the process's ticks to the clock that its whole job shares. Two ties give the rate; one
+ * alone brings its own. */
+struct journal_tie {
+    uint64_t ticks, unix_ns;
+    uint64_t ns_per_tick; /* shifted left by NS_PER_TICK_SHIFT */
+    uint64_t error_ns;    /* at this moment, at most */
+};
+
+static inline uint64_t rate_between(struct clock_point early, struct clock_point late)
+{
+    if (late.ticks <= early.ticks || late.ns <= early.ns)
+        return (uint64_t)1 << NS_PER_TICK_SHIFT;
+    return (uint64_t)(((__uint128_t)(late.ns - early.ns) << NS_PER_TICK_SHIFT) /
+                      (late.ticks - early.ticks));
+}
 
 static inline size_t padded_to_8(size_t size)
 {

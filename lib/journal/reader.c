@@ -3,6 +3,7 @@
 #include "base/kernel.h"
 #include "base/keys.h"
 #include "base/memory.h"
+#include "base/roles.h"
 #include "journal/events.h"
 
 #include <stdlib.h>
@@ -18,26 +19,44 @@ static bool checksum_matches(uint64_t stored, uint64_t computed)
     return stored == computed;
 }
 
+static bool is_defined_as(const struct journal *journal, uint64_t id, enum definition_kind kind)
+{
+    return id < journal->definition_count && journal->definitions[id]->kind == kind;
+}
+
+static bool place_is_sound(const struct journal *journal, const struct journal_function *place)
+{
+    return place->module == NO_MODULE || is_defined_as(journal, place->module, DEFINITION_MODULE);
+}
+
 static bool definition_is_sound(const struct journal *journal,
                                 const struct journal_definition *definition)
 {
     const struct journal_module *module = definition_content(definition);
-    const struct journal_function *function = definition_content(definition);
+    const struct journal_wrapped *wrapped = definition_content(definition);
+    const struct journal_site *site = definition_content(definition);
+    const struct journal_tally *tally = definition_content(definition);
     switch (definition->kind) {
     case DEFINITION_MODULE:
         return definition->size > offsetof(struct journal_module, path) &&
                module->build_id_size <= sizeof module->build_id &&
                ((const char *)module)[definition->size - 1] == '\0';
     case DEFINITION_FUNCTION:
-        return definition->size == sizeof *function &&
-               (function->module == NO_MODULE ||
-                (function->module < journal->definition_count &&
-                 journal->definitions[function->module]->kind == DEFINITION_MODULE));
+        return definition->size == sizeof site->caller && place_is_sound(journal, &site->caller);
     case DEFINITION_REGION:
-    case DEFINITION_COUNTER:
         return definition->size <= LIMIT_TEXT_BYTES;
+    case DEFINITION_WRAPPED:
+        return definition->size > offsetof(struct journal_wrapped, name) &&
+               wrapped->role < ROLE_COUNT;
+    case DEFINITION_SITE:
+        return definition->size == sizeof *site && place_is_sound(journal, &site->caller) &&
+               is_defined_as(journal, site->wrapped, DEFINITION_WRAPPED);
+    case DEFINITION_TALLY:
+        return definition->size == sizeof *tally && tally->size_class <= 64;
+    case DEFINITION_TIE:
+        return definition->size == sizeof(struct journal_tie);
     default:
-        return false;
+        return definition->kind >= DEFINITION_COUNTER && definition->kind < DEFINITION_KIND_END;
     }
 }
 
@@ -163,11 +182,22 @@ static int by_number(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static bool is_call(const struct journal *journal, const struct journal_node *node)
+{
+    return is_defined_as(journal, node->region, DEFINITION_FUNCTION) ||
+           is_defined_as(journal, node->region, DEFINITION_REGION) ||
+           is_defined_as(journal, node->region, DEFINITION_SITE);
+}
+
 static void check_tree(struct journal *journal, struct journal_thread_view *thread)
 {
     for (uint32_t i = NODE_FIRST_CALL; i < thread->about.node_count; i++) {
-        if (thread->nodes[i].parent >= i ||
-            !journal_defines_region(journal, thread->nodes[i].region)) {
+        const struct journal_node *node = &thread->nodes[i];
+        bool is_sound =
+            node->parent < i &&
+            (node->parent < NODE_FIRST_CALL || is_call(journal, &thread->nodes[node->parent])) &&
+            (is_call(journal, node) || is_defined_as(journal, node->region, DEFINITION_TALLY));
+        if (!is_sound) {
             thread->about.node_count = i;
             journal->damaged = true;
         }
@@ -192,26 +222,6 @@ static void settle_threads(struct journal *journal)
     journal->thread_count = kept;
     if (kept)
         qsort(journal->threads, kept, sizeof *journal->threads, by_number);
-}
-
-static void settle_clock(struct journal *journal)
-{
-    struct clock_point start = journal->identity->start;
-    struct clock_point latest = journal->status->latest[journal->status->latest_index & 1];
-    journal->ns_per_tick = (uint64_t)1 << 32;
-    if (latest.ticks > start.ticks && latest.ns > start.ns)
-        journal->ns_per_tick =
-            (uint64_t)(((__uint128_t)(latest.ns - start.ns) << 32) / (latest.ticks - start.ticks));
-    journal->end_ticks = MAX(MAX(start.ticks, latest.ticks), journal->status->end_ticks);
-    for (uint32_t i = 0; i < journal->thread_count; i++)
-        journal->end_ticks = MAX(journal->end_ticks, journal->threads[i].about.last_ticks);
-
-    /* No run lasts ten years; past that, timestamps could wrap. */
-    const __uint128_t longest = (__uint128_t)10 * 365 * 86400 * NS_PER_SECOND << 32;
-    if ((__uint128_t)(journal->end_ticks - start.ticks) * journal->ns_per_tick > longest) {
-        journal->end_ticks = start.ticks + (uint64_t)(longest / journal->ns_per_tick);
-        journal->damaged = true;
-    }
 }
 
 static bool read_live(struct journal *journal, const char *directory, uint32_t number,
@@ -247,7 +257,7 @@ bool journal_open(struct journal *journal, const char *journal_directory, uint32
     add_live_threads(journal, &numbers);
     keys_free(&numbers);
     settle_threads(journal);
-    settle_clock(journal);
+    journal_settle_time(journal);
     return true;
 }
 
@@ -282,12 +292,4 @@ uint64_t journal_thread_words(const struct journal_thread_view *thread)
     for (size_t i = 0; i < thread->chunk_count; i++)
         words += thread->chunks[i].block.words;
     return words;
-}
-
-uint64_t journal_stopwatch_ns(const struct journal *journal, uint64_t stopwatch)
-{
-    if (stopwatch_runs(stopwatch))
-        stopwatch = stopwatch_stopped(stopwatch, journal->end_ticks);
-    uint64_t lifetime = journal->end_ticks - journal->identity->start.ticks;
-    return (int64_t)stopwatch < 0 ? 0 : journal_duration_ns(journal, MIN(stopwatch / 2, lifetime));
 }

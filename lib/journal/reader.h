@@ -26,8 +26,9 @@ struct journal {
     struct journal_thread_view *threads; /* by number */
     uint32_t thread_count;
     uint64_t end_ticks;
-    uint64_t ns_per_tick; /* times 2^32 */
-    bool damaged;         /* some of it could not be read */
+    struct journal_tie tie;  /* through which ticks become the trace's time */
+    uint64_t clock_error_ns; /* against the job's clock, at most; 0 outside a job */
+    bool damaged;            /* some of it could not be read */
     int log;
 };
 
@@ -47,15 +48,20 @@ static inline const void *definition_content(const struct journal_definition *de
     return definition + 1;
 }
 
-static inline bool journal_defines_region(const struct journal *journal, uint32_t id)
+/* Sets end_ticks, tie and clock_error_ns. */
+void journal_settle_time(struct journal *journal);
+
+/* Unix time in ns. Processes with the same ties get the same time for the same ticks. */
+static inline uint64_t journal_time(const struct journal *journal, uint64_t ticks)
 {
-    return id < journal->definition_count && journal->definitions[id]->kind != DEFINITION_MODULE &&
-           journal->definitions[id]->kind != DEFINITION_COUNTER;
+    __int128_t since_tie = (int64_t)(ticks - journal->tie.ticks);
+    return journal->tie.unix_ns +
+           (uint64_t)(since_tie * (int64_t)journal->tie.ns_per_tick >> NS_PER_TICK_SHIFT);
 }
 
 static inline uint64_t journal_duration_ns(const struct journal *journal, uint64_t ticks)
 {
-    return (uint64_t)((__uint128_t)ticks * journal->ns_per_tick >> 32);
+    return (uint64_t)((__uint128_t)ticks * journal->tie.ns_per_tick >> NS_PER_TICK_SHIFT);
 }
 
 /* A stopwatch that still runs is stopped at the end of the process. */

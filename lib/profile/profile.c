@@ -38,11 +38,42 @@ void profile_append_region(struct profile *profile, const struct profile_region 
         add_keyed(profile, region, format_text("twin %" PRIu32, index));
 }
 
+uint32_t profile_add_site(struct profile *profile, const struct profile_site *site)
+{
+    char *key = format_text("%" PRIu32 " %" PRIx64 " %s", site->region, site->offset, site->module);
+    uint32_t index = keys_add(&profile->site_keys, key, strlen(key));
+    free(key);
+    if (index < profile->site_count)
+        return index;
+    struct profile_site *copy = APPEND(profile->sites, profile->site_count);
+    *copy = *site;
+    copy->caller = copy_text(site->caller);
+    copy->file = copy_text(site->file);
+    copy->module = copy_text(site->module);
+    return index;
+}
+
+static void absorb_sites(struct profile *whole, struct profile *part, const uint32_t *regions)
+{
+    uint32_t *sites = allocate(part->site_count, sizeof *sites);
+    for (uint32_t i = 0; i < part->site_count; i++) {
+        part->sites[i].region = regions[part->sites[i].region];
+        sites[i] = profile_add_site(whole, &part->sites[i]);
+    }
+    for (uint32_t p = 0; p < part->process_count; p++)
+        for (uint32_t i = 0; i < part->processes[p].site_use_count; i++)
+            part->processes[p].site_uses[i].site = sites[part->processes[p].site_uses[i].site];
+    free(sites);
+}
+
 uint32_t *profile_absorb(struct profile *whole, struct profile *part)
 {
     uint32_t *regions = allocate(part->region_count, sizeof *regions);
     for (uint32_t i = 0; i < part->region_count; i++)
         regions[i] = profile_add_region(whole, &part->regions[i]);
+    absorb_sites(whole, part, regions);
+    if (part->ranks > whole->ranks)
+        whole->ranks = part->ranks;
     for (uint32_t p = 0; p < part->process_count; p++) {
         const struct profile_process *process = &part->processes[p];
         for (uint32_t t = 0; t < process->thread_count; t++) {
@@ -67,6 +98,8 @@ static void free_process(struct profile_process *process)
     }
     free(process->notes);
     free(process->threads);
+    free(process->site_uses);
+    free(process->messages);
     free(process->host);
     free(process->command);
 }
@@ -83,6 +116,13 @@ void profile_free(struct profile *profile)
     }
     for (uint32_t i = 0; i < profile->process_count; i++)
         free_process(&profile->processes[i]);
+    for (uint32_t i = 0; i < profile->site_count; i++) {
+        free(profile->sites[i].caller);
+        free(profile->sites[i].file);
+        free(profile->sites[i].module);
+    }
+    free(profile->sites);
+    keys_free(&profile->site_keys);
     free(profile->regions);
     free(profile->processes);
     keys_free(&profile->region_keys);

@@ -6,12 +6,11 @@
 
 #include "base/error.h"
 #include "base/keys.h"
+#include "base/roles.h"
 
 #include <stdint.h>
 
 #define PROFILE_NO_NODE UINT32_MAX
-
-enum region_role { ROLE_FUNCTION, ROLE_USER, ROLE_ARTIFICIAL };
 
 struct profile_region {
     char *name;      /* as users write it */
@@ -43,6 +42,29 @@ struct profile_thread {
     uint32_t node_count;
 };
 
+/* A place in the program from which a wrapped function, such as one of MPI, is called. */
+struct profile_site {
+    uint32_t region; /* the wrapped function */
+    char *caller;    /* name of the function that the place lies in, or module+offset */
+    char *file;      /* "" if unknown */
+    uint32_t line;   /* 0 if unknown */
+    char *module;
+    uint64_t offset; /* of the return address */
+};
+
+/* Summed over the threads of a process. */
+struct profile_site_use {
+    uint32_t site;
+    uint64_t calls, total_ns;
+    uint64_t bytes; /* sent, received, read or written */
+};
+
+/* Point-to-point messages that a process sent. Size class c holds 2^(c-1) to 2^c - 1 bytes. */
+struct profile_messages {
+    uint32_t receiver, size_class;
+    uint64_t count, bytes;
+};
+
 enum ending {
     ENDING_EXIT,    /* ending_code is the exit status */
     ENDING_SIGNAL,  /* ending_code is the signal */
@@ -66,12 +88,22 @@ struct profile_process {
     uint32_t note_count;
     struct profile_thread *threads;
     uint32_t thread_count;
+    uint64_t clock_error_ns; /* against rank 0's clock, at most */
+    struct profile_site_use *site_uses;
+    uint32_t site_use_count;
+    struct profile_messages *messages;
+    uint32_t messages_count;
 };
 
 struct profile {
     struct profile_region *regions;
     uint32_t region_count;
     struct keys region_keys;
+    struct profile_site *sites;
+    uint32_t site_count;
+    struct keys site_keys;
+    uint32_t
+        ranks; /* Processes with a number below this are the ranks of a job; 0 or 1 without one. */
     struct profile_process *processes;
     uint32_t process_count;
     bool from_trace; /* made from OTF2 events: cost_ns and pid are unknown */
@@ -80,6 +112,9 @@ struct profile {
 
 /* The index of the region with this role, mangled name, module and offset; copied in if new. */
 uint32_t profile_add_region(struct profile *profile, const struct profile_region *region);
+
+/* The index of the site with this region, module and offset; copied in if new. */
+uint32_t profile_add_site(struct profile *profile, const struct profile_site *site);
 
 /* Moves the processes of `part` into `whole` and leaves `part` empty. Returns, for the caller to
  * free, the index in `whole` of each region of `part`. */

@@ -1,6 +1,7 @@
 add_library(furrow_runtime OBJECT
-  api.c definitions.c directory.c helper.c hooks.c identity.c launcher.c live.c log.c modules.c
-  process.c signals.c stack.c stack_text.c system.c thread.c timeline.c tree.c unwind.c)
+  api.c definitions.c directory.c helper.c hooks.c identity.c job.c launcher.c live.c log.c modules.c
+  process.c signals.c stack.c stack_text.c system.c thread.c timeline.c tree.c unwind.c
+  wrapper.c)
 target_compile_definitions(furrow_runtime PRIVATE FURROW_LIBDIR="${CMAKE_INSTALL_FULL_LIBDIR}")
 # Packing a frame's fields into vector registers is slower than storing them one by one. A
 # fortified siglongjmp would refuse to leave the signal stack.

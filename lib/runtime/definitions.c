@@ -145,3 +145,13 @@ struct definition *definition_numbered(uint32_t id)
 {
     return OBSERVE(table)->by_id[id];
 }
+
+const char *definition_name(const struct definition *definition)
+{
+    if (definition->head.kind == DEFINITION_SITE)
+        definition = definition_numbered(
+            (uint32_t)((const struct journal_site *)definition->content)->wrapped);
+    return definition->content + (definition->head.kind == DEFINITION_WRAPPED
+                                      ? offsetof(struct journal_wrapped, name)
+                                      : 0);
+}

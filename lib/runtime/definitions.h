@@ -21,6 +21,9 @@ void definitions_journal_all(void);
 
 struct definition *definition_numbered(uint32_t id);
 
+/* Of anything but a function. */
+const char *definition_name(const struct definition *definition);
+
 /* Memory that is never given back. Call with process.lock held. */
 void *take_forever(size_t size);
 

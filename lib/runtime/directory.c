@@ -28,6 +28,9 @@ static char wanted_directory[PATH_MAX];
 static char scratch[PATH_MAX];
 static uint32_t *next_free_number; /* shared by all forks of one process */
 
+static struct launch launch;
+static char run_key[32]; /* the name of an entry of the journal directory */
+
 static const char *path_in(const char *directory, const char *name)
 {
     return format_into(scratch, sizeof scratch, "%s/%s", directory, name) ? scratch : "";
@@ -76,13 +79,13 @@ static bool make_directories(char *path)
     return mkdir(path, 0777) == 0 || errno == EEXIST;
 }
 
-static bool choose_name(const struct launch *launch)
+static bool choose_name(void)
 {
     if (settings.output[0])
         format_into(result_directory, PATH_MAX, "%s", settings.output);
     else
         format_into(result_directory, PATH_MAX, "furrow-%.100s-%s", program_invocation_short_name,
-                    launch->job);
+                    launch.job);
     return make_directories(result_directory) && realpath(result_directory, wanted_directory);
 }
 
@@ -111,23 +114,23 @@ bool directory_release_reserve(size_t size)
 }
 
 /* The journal directory appears with its key in it, so that a sibling never finds it without. */
-static enum outcome claim(const char *key, const struct journal_identity *identity)
+static enum outcome claim(const struct journal_identity *identity)
 {
     static char draft[PATH_MAX];
     if (!format_into(draft, sizeof draft, "%s.%s.%u.%" PRIu64, journal_directory, identity->host,
                      identity->pid, identity->start.ticks) ||
         mkdir(draft, 0777) != 0)
         return FAILED;
-    if (mkdir(path_in(draft, key), 0777) != 0 || rename(draft, journal_directory) != 0) {
+    if (mkdir(path_in(draft, run_key), 0777) != 0 || rename(draft, journal_directory) != 0) {
         int cause = errno;
-        rmdir(path_in(draft, key));
+        rmdir(path_in(draft, run_key));
         rmdir(draft);
         errno = cause;
         return cause == ENOTEMPTY || cause == EEXIST ? TAKEN : FAILED;
     }
     /* An earlier run may have finished here since the caller looked. */
     if (holds_result()) {
-        rmdir(path_in(journal_directory, key));
+        rmdir(path_in(journal_directory, run_key));
         rmdir(journal_directory);
         return TAKEN;
     }
@@ -136,13 +139,14 @@ static enum outcome claim(const char *key, const struct journal_identity *identi
 }
 
 /* A process that closes the run looks for logs afterwards, so one of the two sees the other. */
-static enum outcome create_journal(const char *key, struct journal_identity *identity)
+static enum outcome create_journal(struct journal_identity *identity)
 {
     if (!log_create(identity->number))
         return errno == EEXIST || errno == ENOENT ? TAKEN : FAILED;
     bool created = live_create(identity) && log_begin(identity);
     int cause = errno;
-    bool run_is_open = !holds(journal_directory, JOURNAL_CLOSED) && holds(journal_directory, key);
+    bool run_is_open =
+        !holds(journal_directory, JOURNAL_CLOSED) && holds(journal_directory, run_key);
     if (created && run_is_open)
         return JOINED;
     live_discard();
@@ -151,64 +155,106 @@ static enum outcome create_journal(const char *key, struct journal_identity *ide
     return run_is_open ? FAILED : TAKEN;
 }
 
-static enum outcome try_directory(unsigned attempt, const char *key,
-                                  struct journal_identity *identity)
+static enum outcome try_directory(unsigned attempt, struct journal_identity *identity)
 {
     if (!format_into(result_directory, PATH_MAX, attempt > 1 ? "%s-%u" : "%s", wanted_directory,
                      attempt) ||
         !format_into(journal_directory, PATH_MAX, "%s/" RESULT_JOURNAL, result_directory) ||
         (mkdir(result_directory, 0777) != 0 && errno != EEXIST))
         return FAILED;
-    if (!holds(result_directory, RESULT_JOURNAL) && !holds_result() &&
-        claim(key, identity) == FAILED)
+    if (!holds(result_directory, RESULT_JOURNAL) && !holds_result() && claim(identity) == FAILED)
         return FAILED;
-    return holds(journal_directory, key) ? create_journal(key, identity) : TAKEN;
+    return holds(journal_directory, run_key) ? create_journal(identity) : TAKEN;
 }
 
-static enum outcome start_run(const struct launch *launch, char *key, size_t key_size,
-                              struct journal_identity *identity)
+static void set_key(uint64_t key)
 {
-    format_into(key, key_size, "run-%016" PRIx64, launch->key);
-    identity->number = launch->rank;
-    identity->ranks = launch->ranks;
-    enum outcome outcome = TAKEN;
-    for (unsigned attempt = 1; outcome == TAKEN; attempt++)
-        outcome = try_directory(attempt, key, identity);
+    launch.key = key;
+    format_into(run_key, sizeof run_key, "run-%016" PRIx64, key);
+}
+
+static void start_numbering_forks(void)
+{
     next_free_number = mmap(NULL, sizeof *next_free_number, PROT_READ | PROT_WRITE,
                             MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (next_free_number == MAP_FAILED)
         next_free_number = NULL;
     else
-        *next_free_number = launch->rank + launch->ranks;
+        *next_free_number = launch.rank + launch.ranks;
+}
+
+static enum outcome start_run(struct journal_identity *identity)
+{
+    set_key(launch.key);
+    identity->number = launch.rank;
+    identity->ranks = launch.ranks;
+    enum outcome outcome = TAKEN;
+    for (unsigned attempt = 1; outcome == TAKEN; attempt++)
+        outcome = try_directory(attempt, identity);
+    start_numbering_forks();
     return outcome;
 }
 
 /* Rank r numbers its descendants r + ranks, r + 2 ranks and so on, so no two ranks collide. */
-static enum outcome join_parent(const struct launch *launch, const char *key,
-                                struct journal_identity *identity)
+static enum outcome join_parent(struct journal_identity *identity)
 {
-    if (!next_free_number || !holds(journal_directory, key))
+    if (!next_free_number || !holds(journal_directory, run_key))
         return TAKEN;
-    identity->number = __atomic_fetch_add(next_free_number, launch->ranks, __ATOMIC_RELAXED);
-    identity->ranks = launch->ranks;
-    return create_journal(key, identity);
+    identity->number = __atomic_fetch_add(next_free_number, launch.ranks, __ATOMIC_RELAXED);
+    identity->ranks = launch.ranks;
+    return create_journal(identity);
 }
 
 bool directory_join(struct journal_identity *identity, bool is_first_process)
 {
-    static struct launch launch;
-    static char key[32];
-    enum outcome outcome = is_first_process ? TAKEN : join_parent(&launch, key, identity);
+    enum outcome outcome = is_first_process ? TAKEN : join_parent(identity);
     if (outcome == TAKEN && !(is_first_process && launcher_detect(&launch))) {
         launch = (struct launch){.ranks = 1, .key = identity_checksum(identity)};
         format_date(launch.job, sizeof launch.job, identity->start_unix_ns / NS_PER_SECOND);
     }
-    if (is_first_process && !choose_name(&launch))
+    if (is_first_process && !choose_name())
         outcome = FAILED;
     if (outcome == TAKEN)
-        outcome = start_run(&launch, key, sizeof key, identity);
+        outcome = start_run(identity);
     if (outcome == FAILED)
         say("cannot write to %s: %m. The program runs untraced; FURROW_OUTPUT names another place",
             result_directory);
     return outcome == JOINED;
+}
+
+uint64_t directory_run_key(void)
+{
+    return launch.key;
+}
+
+/* The directories stay if anything else is in them. */
+static void abandon_run(void)
+{
+    unlink(path_in(journal_directory, JOURNAL_RESERVE));
+    rmdir(path_in(journal_directory, run_key));
+    rmdir(journal_directory);
+    rmdir(result_directory);
+}
+
+bool directory_move_to(const char *directory, uint64_t key, uint32_t number, uint32_t ranks)
+{
+    static char target[PATH_MAX];
+    static struct journal_identity identity;
+    identity = process.header->identity;
+    identity.number = number;
+    identity.ranks = ranks;
+    identity.checksum = identity_checksum(&identity);
+    if (!format_into(target, sizeof target, "%s/" RESULT_JOURNAL, directory) ||
+        !log_move(target, &identity))
+        return false;
+    live_move(target, &identity);
+    if (key != launch.key)
+        abandon_run();
+    format_into(result_directory, PATH_MAX, "%s", directory);
+    format_into(journal_directory, PATH_MAX, "%s", target);
+    launch.rank = number;
+    launch.ranks = ranks;
+    set_key(key);
+    start_numbering_forks();
+    return true;
 }

@@ -14,6 +14,11 @@ extern char journal_directory[PATH_MAX];
  * that is open. On failure it says why. */
 bool directory_join(struct journal_identity *identity, bool is_first_process);
 
+uint64_t directory_run_key(void);
+
+/* Moves the journal into another run, under a new number. Call with both locks held. */
+bool directory_move_to(const char *directory, uint64_t key, uint32_t number, uint32_t ranks);
+
 /* Hands back disk space that the run has held in reserve. False if there is none left. */
 bool directory_release_reserve(size_t size);
 

@@ -143,6 +143,11 @@ bool helper_start_mirror(uint32_t number)
     return run_on_journal("mirror", number, NULL);
 }
 
+bool helper_share_definitions(uint32_t number)
+{
+    return run_on_journal("share", number, NULL);
+}
+
 bool helper_finish(uint32_t number)
 {
     return run_on_journal("finish", number, settings.quiet ? "quiet" : NULL);

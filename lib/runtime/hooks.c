@@ -4,25 +4,29 @@
 
 /* Where the CPU's counter is no use, the gate stays shut: a call of clock_gettime() on the fast
  * path would make it save registers on every machine. The same shortcut is taken here instead. */
-static bool takes_shortcut(struct thread *thread, const struct call *call, bool is_enter)
+static bool takes_shortcut(struct thread *thread, const struct call *call, bool is_enter,
+                           uint64_t ticks)
 {
     if (thread->is_paused || process.clock_kind == CLOCK_KIND_CPU)
         return false;
-    return is_enter ? try_enter(thread, call, clock_now()) : try_leave(thread, call, clock_now());
+    return is_enter ? try_enter(thread, call, ticks_or_now(ticks))
+                    : try_leave(thread, call, ticks_or_now(ticks));
 }
 
-void enter_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address)
+void enter_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address,
+                  uint64_t ticks)
 {
     struct call call = {subject, pc, sp, return_address};
     struct thread *thread = thread_claim(sp, true);
     if (!thread)
         return;
-    if (!takes_shortcut(thread, &call, true))
-        stack_enter(thread, &call);
+    if (!takes_shortcut(thread, &call, true, ticks))
+        stack_enter(thread, &call, ticks);
     thread_release(thread);
 }
 
-void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address)
+void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address,
+                  uint64_t ticks)
 {
     /* A forked child that only returns from its parent's functions has nothing to record. */
     if (current_thread->generation != process.generation && return_address)
@@ -31,8 +35,9 @@ void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t retur
     struct thread *thread = thread_claim(sp, false);
     if (!thread)
         return;
-    if (!takes_shortcut(thread, &call, false))
-        (return_address ? stack_leave_function : stack_leave_region)(thread, &call);
+    if (!takes_shortcut(thread, &call, false, ticks))
+        (return_address ? stack_leave_function : stack_leave_region)(thread, &call,
+                                                                     ticks_or_now(ticks));
     thread_release(thread);
 }
 

@@ -16,8 +16,10 @@
 bool hooks_are_bound(void);
 
 /* These take a struct call apart, which keeps it out of memory on the fast path. */
-void enter_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address);
-void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address);
+void enter_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address,
+                  uint64_t ticks);
+void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address,
+                  uint64_t ticks);
 
 /* One comparison rules out a new thread, a forked child, a pause, the end of the run, an unloaded
  * library, and a signal handler on top of a hook. Returns what to restore the gate to, or 0. */
@@ -59,18 +61,24 @@ ALWAYS_INLINE bool try_leave(struct thread *thread, const struct call *call, uin
     return true;
 }
 
-ALWAYS_INLINE void record_call(struct call call, bool is_enter)
+ALWAYS_INLINE void record_call_at(struct call call, bool is_enter, uint64_t given_ticks)
 {
     struct thread *thread = current_thread;
     uintptr_t epoch = gate_pass(thread, call.sp);
     if (LIKELY(epoch)) {
-        uint64_t ticks = clock_cpu_ticks();
+        uint64_t ticks = given_ticks == TICKS_NOW ? clock_cpu_ticks() : given_ticks;
         bool done = is_enter ? try_enter(thread, &call, ticks) : try_leave(thread, &call, ticks);
         PUBLISH(thread->gate, epoch);
         if (LIKELY(done))
             return;
     }
-    (is_enter ? enter_slowly : leave_slowly)(call.subject, call.pc, call.sp, call.return_address);
+    (is_enter ? enter_slowly : leave_slowly)(call.subject, call.pc, call.sp, call.return_address,
+                                             given_ticks);
+}
+
+ALWAYS_INLINE void record_call(struct call call, bool is_enter)
+{
+    record_call_at(call, is_enter, TICKS_NOW);
 }
 
 #endif

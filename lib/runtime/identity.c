@@ -11,6 +11,8 @@
 static enum clock_kind choose_clock(void)
 {
     char source[64];
+    if (!settings.cpu_clock)
+        return CLOCK_KIND_MONOTONIC;
     read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", source,
                     sizeof source);
     return strcmp(source, CPU_CLOCK_SOURCE "\n") == 0 ? CLOCK_KIND_CPU : CLOCK_KIND_MONOTONIC;

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -223,6 +224,19 @@ void live_discard(void)
     memset(&process.live, 0, sizeof process.live);
     process.header = NULL;
     errno = cause;
+}
+
+void live_move(const char *directory, const struct journal_identity *identity)
+{
+    static char from[PATH_MAX];
+    static char to[PATH_MAX];
+    format_into(from, sizeof from, JOURNAL_LIVE_NAME, journal_directory,
+                process.header->identity.number);
+    format_into(to, sizeof to, JOURNAL_LIVE_NAME, directory, identity->number);
+    rename(from, to);
+    if (!identity->local_path[0])
+        memcpy(process.live.path, to, sizeof to);
+    process.header->identity = *identity;
 }
 
 /* Not unmapped: after a fork in a signal handler, the child may return into a hook. */

@@ -24,6 +24,7 @@ struct live {
 /* Sets process.header, and the identity's local path and checksum. */
 bool live_create(struct journal_identity *identity);
 void live_discard(void);
+void live_move(const char *directory, const struct journal_identity *identity);
 
 /* At least `size` bytes, with any content. */
 bool live_take(struct extent *extent, size_t size);

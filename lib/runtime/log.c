@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -87,6 +88,25 @@ bool log_begin(const struct journal_identity *identity)
         lower_limit(settings.trace_last, BOUND_TRACE_LAST);
     check_free_space();
     return write_at(process.log.descriptor, identity, sizeof *identity, 0);
+}
+
+bool log_move(const char *directory, const struct journal_identity *identity)
+{
+    static char path[PATH_MAX];
+    struct log *log = &process.log;
+    if (!format_into(path, sizeof path, JOURNAL_LOG_NAME, directory, identity->number) ||
+        !log_is_open())
+        return false;
+    if (strcmp(path, log->path) != 0 && access(path, F_OK) == 0) {
+        errno = EEXIST;
+        return false;
+    }
+    if (rename(log->path, path) != 0)
+        return false;
+    memcpy(log->path, path, sizeof path);
+    lower_limit(settings.trace_job_limit / identity->ranks, BOUND_JOB_LIMIT);
+    log->next_space_check = 0;
+    return write_at(log->descriptor, identity, sizeof *identity, 0);
 }
 
 struct clock_point log_note_clock(void)

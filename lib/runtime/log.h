@@ -24,6 +24,9 @@ bool log_create(uint32_t number);
 bool log_begin(const struct journal_identity *identity);
 void log_discard(void);
 
+/* To another journal directory, or another number. */
+bool log_move(const char *directory, const struct journal_identity *identity);
+
 /* False if the buffer is not in the log because the timeline has stopped. */
 bool log_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
                 uint64_t cost);

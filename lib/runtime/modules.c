@@ -166,13 +166,11 @@ static const struct module *module_at(uintptr_t address)
     return module;
 }
 
-const struct definition *define_function(uintptr_t address)
+struct journal_function locate_address(uintptr_t address)
 {
     const struct module *module = module_at(address);
-    struct journal_function function = {NO_MODULE, address};
-    if (module)
-        function = (struct journal_function){module->definition, address - module->bias};
-    return define(DEFINITION_FUNCTION, &function, sizeof function);
+    return module ? (struct journal_function){module->definition, address - module->bias}
+                  : (struct journal_function){NO_MODULE, address};
 }
 
 unsigned modules_unloaded(void)

@@ -4,8 +4,8 @@
 
 #include "runtime/definitions.h"
 
-/* NULL if there is no room for it. */
-const struct definition *define_function(uintptr_t address);
+/* Defines the module, if it is new. */
+struct journal_function locate_address(uintptr_t address);
 
 /* Changes when a library with known functions is unloaded: another may take its addresses. */
 unsigned modules_unloaded(void);

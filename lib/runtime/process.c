@@ -9,7 +9,7 @@
 #include "runtime/signals.h"
 #include "runtime/thread.h"
 
-#include <errno.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -180,6 +180,14 @@ void process_finish(enum journal_ending ending, int code)
     shield_lower(&shield);
 }
 
+/* MPI allows this question at any time, also after MPI_Finalize. */
+static bool program_has_used_mpi(void)
+{
+    int (*is_initialized)(int *) = (int (*)(int *))dlsym(RTLD_DEFAULT, "PMPI_Initialized");
+    int has_used = 0;
+    return is_initialized && is_initialized(&has_used) == 0 && has_used;
+}
+
 static void finish_at_exit(int status, void *unused)
 {
     (void)unused;
@@ -188,8 +196,13 @@ static void finish_at_exit(int status, void *unused)
     /* The flush that exit() would do next. Done first, it cannot fall to a kill while finishing. */
     fcloseall();
     thread_end_at_exit();
+    struct shield shield;
+    shield_raise(&shield);
     if (!hooks_are_bound())
         process_count_loss(LOSS_HOOKS_UNBOUND);
+    if (!process.has_mpi_wrappers && process.generation == 1 && program_has_used_mpi())
+        process_count_loss(LOSS_UNWRAPPED_MPI);
+    shield_lower(&shield);
     process_finish(JOURNAL_EXITED, status & 0xff);
 }
 

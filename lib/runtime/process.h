@@ -27,6 +27,7 @@ struct process {
     struct log log;
     uint32_t definitions_journaled;
     uint32_t threads_started;
+    bool has_mpi_wrappers;
     struct thread *exiting_threads;
     uint64_t pause_ticks; /* of the last pause or resume */
 

@@ -61,12 +61,18 @@ void warn_of_misuse(const char *format, ...)
 
 static const char *region_name(uintptr_t subject)
 {
-    return ((const struct definition *)subject)->content;
+    return definition_name((const struct definition *)subject);
+}
+
+static bool is_users(uintptr_t region)
+{
+    return ((const struct definition *)region)->head.kind == DEFINITION_REGION;
 }
 
 static void warn_never_ended(const struct frame *region)
 {
-    warn_of_misuse("region \"%.200s\" was never ended", region_name(region->subject));
+    if (is_users(region->subject))
+        warn_of_misuse("region \"%.200s\" was never ended", region_name(region->subject));
 }
 
 void stack_warn_of_open_region(const struct thread *thread)
@@ -188,15 +194,27 @@ static uint32_t close_skipped(struct thread *thread, const struct call *call, ui
     return found.frame_size;
 }
 
+static const struct definition *define_subject(const struct call *call)
+{
+    const struct definition *region = (const struct definition *)call->subject;
+    if (call->return_address) {
+        struct journal_function function = locate_address(call->subject);
+        return define(DEFINITION_FUNCTION, &function, sizeof function);
+    }
+    if (region->head.kind != DEFINITION_WRAPPED)
+        return region;
+    struct journal_site site = {locate_address(call->pc), region->id};
+    return define(DEFINITION_SITE, &site, sizeof site);
+}
+
 static bool learn_link(struct thread *thread, const struct call *call, uint64_t ticks,
                        struct edge *link)
 {
     struct shield shield;
     shield_raise(&shield);
-    uint32_t frame_size = close_skipped(thread, call, ticks);
-    const struct definition *definition = call->return_address
-                                              ? define_function(call->subject)
-                                              : (const struct definition *)call->subject;
+    uint64_t start = clock_now();
+    uint32_t frame_size = close_skipped(thread, call, ticks == TICKS_NOW ? start : ticks);
+    const struct definition *definition = define_subject(call);
     if (definition) {
         uint64_t site;
         *link = *link_from_top(thread, call, &site);
@@ -207,7 +225,7 @@ static bool learn_link(struct thread *thread, const struct call *call, uint64_t 
         link->frame_size = frame_size;
         tree_cache_edge(thread, link);
     }
-    thread->slot->cost_ticks += clock_now() - ticks;
+    thread->slot->cost_ticks += clock_now() - start;
     shield_lower(&shield);
     return definition;
 }
@@ -225,13 +243,13 @@ void stack_close_skipped(struct thread *thread, const struct call *call)
 {
     struct edge link;
     if (thread->top->sp)
-        find_link(thread, call, clock_now(), &link);
+        find_link(thread, call, TICKS_NOW, &link);
 }
 
-void stack_enter(struct thread *thread, const struct call *call)
+void stack_enter(struct thread *thread, const struct call *call, uint64_t ticks)
 {
     struct edge edge;
-    if (!find_link(thread, call, clock_now(), &edge) ||
+    if (!find_link(thread, call, ticks, &edge) ||
         (thread->top == thread->last_frame && !grow_frames(thread))) {
         process_count_loss(LOSS_NO_MEMORY);
         return;
@@ -242,10 +260,23 @@ void stack_enter(struct thread *thread, const struct call *call)
     frame_describe(frame, call, edge.site);
     frame->region = edge.target;
     frame->size = edge.frame_size;
-    if (open_frame(thread, clock_now()) && !thread->is_paused) {
+    if (open_frame(thread, ticks_or_now(ticks)) && !thread->is_paused) {
         edge.target = frame->node;
         tree_cache_edge(thread, &edge);
     }
+}
+
+void stack_count_call(struct thread *thread, const struct call *call, uint64_t start, uint64_t end)
+{
+    struct edge link;
+    if (thread->is_paused || !find_link(thread, call, start, &link))
+        return;
+    uint32_t node = tree_child(thread, thread->top->node, link.target,
+                               (size_t)(thread->top - thread->frames) + 1);
+    /* Calls that it made back into the program have been given their time already. */
+    start = MAX(start, thread->slot->last_ticks);
+    node_open(&thread->nodes[node], start);
+    thread->nodes[node].ticks = stopwatch_stopped(thread->nodes[node].ticks, MAX(start, end));
 }
 
 /* A realigned frame varies in size, so a tail jump is also known by what it has popped. */
@@ -275,14 +306,13 @@ static bool is_open_directly_below(const struct frame *region, const struct fram
 
 /* Regions that the function itself began go on in its caller, as a start_timer() would want.
  * One that is open there already lacks an end, and would pile up. */
-void stack_leave_function(struct thread *thread, const struct call *call)
+void stack_leave_function(struct thread *thread, const struct call *call, uint64_t ticks)
 {
-    uint64_t ticks = clock_now();
     struct frame *function = frame_left_by(thread, call);
     if (!function)
         return;
     struct frame *kept = function;
-    for (; kept < thread->top && frame_is_region(kept + 1); kept++) {
+    for (; kept < thread->top && frame_is_region(kept + 1) && is_users(kept[1].subject); kept++) {
         if (is_open_directly_below(kept + 1, function)) {
             warn_never_ended(kept + 1);
             break;
@@ -292,24 +322,24 @@ void stack_leave_function(struct thread *thread, const struct call *call)
     lift_out(thread, function, ticks);
 }
 
-void stack_leave_region(struct thread *thread, const struct call *call)
+void stack_leave_region(struct thread *thread, const struct call *call, uint64_t ticks)
 {
     if (thread->top->subject != call->subject)
         stack_close_skipped(thread, call);
     const struct frame *inner_region = NULL;
     struct frame *region = thread->top;
     for (; region > thread->frames && region->subject != call->subject; region--)
-        if (frame_is_region(region))
+        if (frame_is_region(region) && is_users(region->subject))
             inner_region = region;
     if (region == thread->frames) {
         /* A forked child starts with an empty stack, and may end its parent's regions. */
-        if (process.generation == 1)
+        if (process.generation == 1 && is_users(call->subject))
             warn_of_misuse("region \"%.200s\" was ended, but is not open on this thread",
                            region_name(call->subject));
         return;
     }
-    if (inner_region)
+    if (inner_region && is_users(call->subject))
         warn_of_misuse("region \"%.200s\" was ended before \"%.200s\", which began inside it",
                        region_name(call->subject), region_name(inner_region->subject));
-    lift_out(thread, region, clock_now());
+    lift_out(thread, region, ticks);
 }

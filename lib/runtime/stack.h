@@ -7,9 +7,13 @@
 bool stack_create(struct thread *thread);
 void stack_free(struct thread *thread);
 
-void stack_enter(struct thread *thread, const struct call *call);
-void stack_leave_function(struct thread *thread, const struct call *call);
-void stack_leave_region(struct thread *thread, const struct call *call);
+/* With TICKS_NOW, the time that it takes to learn a new call is kept out of that call. */
+void stack_enter(struct thread *thread, const struct call *call, uint64_t ticks);
+void stack_leave_function(struct thread *thread, const struct call *call, uint64_t ticks);
+void stack_leave_region(struct thread *thread, const struct call *call, uint64_t ticks);
+
+/* Adds a finished call to the tree, but not to the timeline. */
+void stack_count_call(struct thread *thread, const struct call *call, uint64_t start, uint64_t end);
 
 /* Closes the frames that a longjmp, an exception or a change of stacks has skipped. */
 void stack_close_skipped(struct thread *thread, const struct call *call);

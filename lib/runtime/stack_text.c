@@ -83,7 +83,7 @@ static const char *look_up(const struct journal_function *function)
 static const char *name_of(struct definition *definition)
 {
     if (definition->head.kind != DEFINITION_FUNCTION)
-        return definition->content;
+        return definition_name(definition);
     if (!OBSERVE(definition->resolved_name)) {
         struct shield shield;
         shield_raise(&shield);
@@ -131,7 +131,7 @@ static const char *write_stack(struct thread *thread)
 const char *furrow_get_stack(void)
 {
     /* Any subject will do for a call that opens no frame. */
-    static const struct definition no_region;
+    static const struct definition no_region = {.head.kind = DEFINITION_REGION};
     struct call call = THIS_CALL(&no_region, 0);
     struct thread *thread = thread_claim(call.sp, false);
     if (!thread)

@@ -30,6 +30,13 @@ static inline uint64_t clock_now(void)
     return clock_ticks(process.clock_kind);
 }
 
+#define TICKS_NOW 0
+
+static inline uint64_t ticks_or_now(uint64_t ticks)
+{
+    return ticks == TICKS_NOW ? clock_now() : ticks;
+}
+
 static inline bool timeline_is_ready(const struct thread *thread, uint64_t ticks)
 {
     return thread->slot->used_words < thread->word_limit &&

@@ -1,0 +1,18 @@
+#ifndef FURROW_BASE_ROLES_H
+#define FURROW_BASE_ROLES_H
+
+#include <stdbool.h>
+
+enum region_role {
+#define ROLE(id, name, group, otf2_role, otf2_paradigm) ROLE_##id,
+#include "base/roles.def"
+#undef ROLE
+    ROLE_COUNT
+};
+
+static inline bool role_is_mpi(enum region_role role)
+{
+    return role >= ROLE_MPI_OTHER && role <= ROLE_MPI_IO;
+}
+
+#endif

@@ -1,0 +1,79 @@
+#include "finish/conversion.h"
+
+#include "base/memory.h"
+#include "finish/call_tree.h"
+#include "finish/regions.h"
+#include "finish/summary.h"
+#include "finish/tallies.h"
+#include "finish/timeline.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+void part_start(struct part *part, const char *parts_directory)
+{
+    char *path = format_text("%s/" SHARED_PART, parts_directory);
+    part_load(part, path);
+    free(path);
+}
+
+static void add_member(struct conversion *conversion)
+{
+    struct part *part = conversion->part;
+    convert_call_trees(conversion);
+    convert_tallies(conversion);
+    summarize_process(conversion);
+    struct member member = {.has_trace = conversion->request->wants_trace &&
+                                         conversion->journal->identity->trace &&
+                                         convert_timeline(conversion)};
+    part->facts.lacks_messages |= !member.has_trace;
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        member.maps[table].first = part_table_size(part, table);
+    *APPEND(part->members, part->member_count) = member;
+}
+
+static bool convert(struct part *part, const struct part_request *request, bool only_names,
+                    struct error *error)
+{
+    struct journal journal;
+    *part = (struct part){0};
+    if (!journal_open(&journal, request->journal_directory, request->number, error))
+        return false;
+    mkdir(request->parts_directory, 0777);
+    part_start(part, request->parts_directory);
+    part->facts.needs_journal = journal.damaged;
+    part->profile.ranks = journal.identity->ranks;
+    struct profile nobody = {0};
+    struct profile *owner = only_names ? &nobody : &part->profile;
+    struct conversion conversion = {request, &journal, part,
+                                    .process = APPEND(owner->processes, owner->process_count)};
+    name_definitions(&conversion);
+    if (!only_names)
+        add_member(&conversion);
+    profile_free(&nobody);
+    free(conversion.region_ids);
+    free(conversion.table_ids);
+    journal_close(&journal);
+    return true;
+}
+
+bool convert_journal(struct part *part, const struct part_request *request, struct error *error)
+{
+    return convert(part, request, false, error);
+}
+
+bool share_definitions(const char *directory, uint32_t number, struct error *error)
+{
+    char *journal = format_text("%s/" RESULT_JOURNAL, directory);
+    char *parts = format_text("%s/" JOURNAL_PARTS, journal);
+    char *path = format_text("%s/" SHARED_PART, parts);
+    struct part part;
+    bool shared = convert(&part, &(struct part_request){journal, number, .parts_directory = parts},
+                          true, error) &&
+                  part_save(&part, path, error);
+    part_free(&part);
+    free(path);
+    free(parts);
+    free(journal);
+    return shared;
+}

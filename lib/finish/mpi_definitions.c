@@ -1,0 +1,6 @@
+#include "finish/mpi.h"
+
+void define_mpi(struct definer *definer)
+{
+    (void)definer;
+}
