@@ -16,6 +16,7 @@ struct scanner {
     struct reading reading; /* its line is that of `next` */
     const char *next, *end;
     json_tokener *tokener;
+    bool wants_list;
 };
 
 struct value {
@@ -92,6 +93,32 @@ static size_t quoted_length(const char *text)
     return 0;
 }
 
+static bool is_text(json_object *object)
+{
+    return json_object_is_type(object, json_type_string) &&
+           strlen(json_object_get_string(object)) == (size_t)json_object_get_string_len(object);
+}
+
+static bool is_array_of_text(json_object *object)
+{
+    bool is = json_object_is_type(object, json_type_array);
+    for (size_t i = 0; is && i < json_object_array_length(object); i++)
+        is = is_text(json_object_array_get_idx(object, i));
+    return is;
+}
+
+static char *join_with_commas(json_object *array)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = must(open_memstream(&text, &size));
+    for (size_t i = 0; i < json_object_array_length(array); i++)
+        fprintf(stream, "%s%s", i ? ", " : "",
+                json_object_get_string(json_object_array_get_idx(array, i)));
+    fclose(stream);
+    return must(text);
+}
+
 /* json-c reads the first `length` bytes at most; the value is the text it took. */
 static bool read_json(struct scanner *scanner, size_t length, struct value *value)
 {
@@ -100,9 +127,10 @@ static bool read_json(struct scanner *scanner, size_t length, struct value *valu
     if (!object)
         return syntax_error(scanner, "valid JSON (brackets closed, \\\\ for a backslash)");
     length = json_tokener_get_parse_end(scanner->tokener);
-    if (json_object_is_type(object, json_type_string) &&
-        strlen(json_object_get_string(object)) == (size_t)json_object_get_string_len(object))
+    if (is_text(object))
         *value = (struct value){copy_text(json_object_get_string(object)), QUOTED};
+    else if (scanner->wants_list && is_array_of_text(object))
+        *value = (struct value){join_with_commas(object), QUOTED};
     else
         *value = (struct value){copy_text(json_object_to_json_string(object)), UNUSABLE};
     json_object_put(object);
@@ -163,7 +191,7 @@ static void apply(const struct reading *reading, const char *key, const struct v
     if (earlier.source == FROM_FILE)
         complain(reading, "%s was already set on line %u; the last right value counts", key,
                  earlier.line);
-    if (value->form == QUOTED || (value->form == BARE && option->type->form != JSON_TEXT))
+    if (value->form == QUOTED || (value->form == BARE && option->type->form <= JSON_QUANTITY))
         option_set(reading, option, value->text);
     else
         complain_of_value(reading, option, value->text, "");
@@ -178,13 +206,23 @@ static bool read_separator(struct scanner *scanner)
     return take(scanner, ',') || peek(scanner) == '}' || syntax_error(scanner, "a comma or }");
 }
 
+static bool takes_list(const char *key)
+{
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        if (strcmp(option_rows[i].key, key) == 0)
+            return option_rows[i].type->form == JSON_LIST;
+    return false;
+}
+
 static bool read_member(struct scanner *scanner)
 {
     struct reading at_key = scanner->reading;
     struct value key = {0}, value = {0};
     bool whole = read_value(scanner, "a key or }", &key) &&
-                 (take(scanner, ':') || syntax_error(scanner, "a colon")) &&
-                 read_value(scanner, "a value", &value) && read_separator(scanner);
+                 (take(scanner, ':') || syntax_error(scanner, "a colon"));
+    scanner->wants_list = whole && takes_list(key.text);
+    whole = whole && read_value(scanner, "a value", &value) && read_separator(scanner);
+    scanner->wants_list = false;
     if (whole)
         apply(&at_key, key.text, &value);
     free(key.text);
@@ -217,7 +255,7 @@ void settings_read_text(struct settings *settings, const char *path, const char 
         return;
     }
     reading.origin.line = 1;
-    struct scanner scanner = {reading, text, text + size, must(json_tokener_new())};
+    struct scanner scanner = {reading, text, text + size, must(json_tokener_new()), false};
     if (starts_with(text, byte_order_mark))
         scanner.next += strlen(byte_order_mark);
     read_object(&scanner);

@@ -14,6 +14,7 @@ typedef bool setting_BOOL;
 typedef uint64_t setting_SIZE;     /* bytes */
 typedef uint64_t setting_DURATION; /* nanoseconds */
 typedef char setting_PATH[PATH_MAX];
+typedef char setting_LIST[4096]; /* see config/list.h */
 
 enum option_number {
 #define OPTION(key, type, fallback, help) OPTION_##key,

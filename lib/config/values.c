@@ -224,7 +224,15 @@ static bool parse_path(const char *text, void *value, struct short_text *why)
     return true;
 }
 
-static const char *print_path(const void *value, struct short_text *scratch)
+static bool parse_list(const char *text, void *value, struct short_text *why)
+{
+    if (strlen(text) >= sizeof(setting_LIST))
+        return refuse(why, "that is too long for a list");
+    memcpy(value, text, strlen(text) + 1);
+    return true;
+}
+
+static const char *print_text(const void *value, struct short_text *scratch)
 {
     (void)scratch;
     return value;
@@ -236,4 +244,6 @@ const struct value_type type_SIZE = {"a size such as 500M or 1.5G", JSON_QUANTIT
                                      print_size};
 const struct value_type type_DURATION = {"a duration such as 500ms, 30s, 2m or 1.5h", JSON_QUANTITY,
                                          parse_duration, print_duration};
-const struct value_type type_PATH = {"a path in quotes", JSON_TEXT, parse_path, print_path};
+const struct value_type type_PATH = {"a path in quotes", JSON_TEXT, parse_path, print_text};
+const struct value_type type_LIST = {"a list with commas, in quotes, or an array of strings",
+                                     JSON_LIST, parse_list, print_text};

@@ -11,8 +11,10 @@ struct short_text {
 };
 
 struct value_type {
-    const char *expected;                              /* completes "expected ..." */
-    enum { JSON_WORD, JSON_QUANTITY, JSON_TEXT } form; /* only text must be quoted in a file */
+    const char *expected; /* completes "expected ..." */
+
+    /* In a file, text and lists must be quoted; a list may also be an array of strings. */
+    enum { JSON_WORD, JSON_QUANTITY, JSON_TEXT, JSON_LIST } form;
 
     /* On failure it leaves `value` alone, and may put something better than `expected` in `why`. */
     bool (*parse)(const char *text, void *value, struct short_text *why);
@@ -21,6 +23,6 @@ struct value_type {
     const char *(*print)(const void *value, struct short_text *scratch);
 };
 
-extern const struct value_type type_BOOL, type_SIZE, type_DURATION, type_PATH;
+extern const struct value_type type_BOOL, type_SIZE, type_DURATION, type_PATH, type_LIST;
 
 #endif

@@ -16,7 +16,8 @@ as_root() {
 install_packages() {
     local package missing=()
     set -- gcc libc6-dev make cmake pkg-config \
-        libopen-trace-format2-dev libdw-dev libiberty-dev libjson-c-dev "$@"
+        libopen-trace-format2-dev libdw-dev libiberty-dev libjson-c-dev \
+        libmuparser-dev libpapi-dev "$@"
     if ! command -v apt-get >/dev/null; then
         say "this is not Debian or Ubuntu; you need the equivalents of these packages: $*"
         return
