@@ -65,23 +65,24 @@ void furrow_scope_end(const furrow_handle *region);
 #else
 
 /* Arguments count as used, but are not evaluated. */
-#define FURROW_IGNORE(argument) ((void)(0 ? (void)(argument) : (void)0))
+#define FURROW_IGNORE(first, second) ((void)FURROW_NO_HANDLE(first, second))
+#define FURROW_NO_HANDLE(first, second) \
+    ((furrow_handle)(0 * sizeof(((void)(first), (void)(second), 0))))
 
-#define furrow_region_begin(name) FURROW_IGNORE(name)
-#define furrow_region_end(name) FURROW_IGNORE(name)
-#define furrow_region_handle(name) (FURROW_IGNORE(name), (furrow_handle)0)
-#define furrow_handle_begin(region) FURROW_IGNORE(region)
-#define furrow_handle_end(region) FURROW_IGNORE(region)
+#define furrow_region_begin(name) FURROW_IGNORE(name, 0)
+#define furrow_region_end(name) FURROW_IGNORE(name, 0)
+#define furrow_region_handle(name) FURROW_NO_HANDLE(name, 0)
+#define furrow_handle_begin(region) FURROW_IGNORE(region, 0)
+#define furrow_handle_end(region) FURROW_IGNORE(region, 0)
 #define furrow_pause() ((void)0)
 #define furrow_resume() ((void)0)
 #define furrow_get_stack() ((const char *)"")
-#define furrow_counter(name, value) (FURROW_IGNORE(name), FURROW_IGNORE(value))
-#define furrow_mark(text) FURROW_IGNORE(text)
-#define furrow_region_handle_sized(name, length) (FURROW_IGNORE(length), furrow_region_handle(name))
-#define furrow_counter_sized(name, length, value) \
-    (FURROW_IGNORE(length), furrow_counter(name, value))
-#define furrow_mark_sized(text, length) (FURROW_IGNORE(length), furrow_mark(text))
-#define FURROW_SCOPE(name) FURROW_IGNORE(name)
+#define furrow_counter(name, value) FURROW_IGNORE(name, value)
+#define furrow_mark(text) FURROW_IGNORE(text, 0)
+#define furrow_region_handle_sized(name, length) FURROW_NO_HANDLE(name, length)
+#define furrow_counter_sized(name, length, value) FURROW_IGNORE(name, (length) + (value))
+#define furrow_mark_sized(text, length) FURROW_IGNORE(text, length)
+#define FURROW_SCOPE(name) FURROW_IGNORE(name, 0)
 
 #endif
 

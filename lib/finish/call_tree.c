@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "finish/measures.h"
 #include "finish/regions.h"
 
 #include <stdlib.h>
@@ -21,17 +22,18 @@ static uint32_t node_for(struct profile_thread *thread, struct keys *paths, uint
     return index;
 }
 
-/* Only a copy of a running thread's tree, or a damaged one, has children that outlast a parent. */
-static void keep_children_within_parents(struct profile_thread *thread)
+void keep_children_within_parents(const struct profile_thread *thread, uint64_t *first_total,
+                                  size_t stride)
 {
     uint64_t *unspent = allocate(thread->node_count, sizeof *unspent);
     for (uint32_t i = 0; i < thread->node_count; i++) {
-        struct profile_node *node = &thread->nodes[i];
-        if (node->parent != PROFILE_NO_NODE) {
-            node->total_ns = MIN(node->total_ns, unspent[node->parent]);
-            unspent[node->parent] -= node->total_ns;
+        uint64_t *total = (uint64_t *)((char *)first_total + i * stride);
+        uint32_t parent = thread->nodes[i].parent;
+        if (parent != PROFILE_NO_NODE) {
+            *total = MIN(*total, unspent[parent]);
+            unspent[parent] -= *total;
         }
-        unspent[i] = node->total_ns;
+        unspent[i] = *total;
     }
     free(unspent);
 }
@@ -66,7 +68,9 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
             innermost_open = i;
     }
     thread->last_node = places[innermost_open];
-    keep_children_within_parents(thread);
+    if (thread->node_count)
+        keep_children_within_parents(thread, &thread->nodes->total_ns, sizeof *thread->nodes);
+    convert_measures(conversion, from, places, thread);
     free(places);
     keys_free(&paths);
     return overflow_calls;

@@ -6,4 +6,8 @@
 /* Adds a thread to the part's process for each thread of the journal, in the same order. */
 void convert_call_trees(struct conversion *conversion);
 
+/* Only a copy of a running thread's tree, or a damaged one, has children that outdo a parent. */
+void keep_children_within_parents(const struct profile_thread *thread, uint64_t *first_total,
+                                  size_t stride);
+
 #endif

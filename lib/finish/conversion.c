@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "finish/call_tree.h"
+#include "finish/measures.h"
 #include "finish/regions.h"
 #include "finish/summary.h"
 #include "finish/tallies.h"
@@ -48,6 +49,7 @@ static bool convert(struct part *part, const struct part_request *request, bool 
     struct conversion conversion = {request, &journal, part,
                                     .process = APPEND(owner->processes, owner->process_count)};
     name_definitions(&conversion);
+    name_measures(&conversion);
     if (!only_names)
         add_member(&conversion);
     profile_free(&nobody);

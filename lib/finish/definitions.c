@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "finish/id_maps.h"
+#include "finish/measures.h"
 #include "finish/mpi.h"
 #include "trace/errors.h"
 
@@ -168,29 +169,13 @@ static void define_region_groups(struct definer *definer)
     keys_free(&names);
 }
 
-static void define_counters(struct definer *definer)
-{
-    for (uint32_t id = 0; id < definer->run->tables[TABLE_COUNTERS].count; id++) {
-        OTF2_StringRef name =
-            definer_string(definer, keys_get(&definer->run->tables[TABLE_COUNTERS], id));
-        OTF2_StringRef none = definer_string(definer, "");
-        definer_check(definer, OTF2_GlobalDefWriter_WriteMetricMember(
-                                   definer->writer, id, name, none, OTF2_METRIC_TYPE_USER,
-                                   OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL,
-                                   0, none));
-        definer_check(definer, OTF2_GlobalDefWriter_WriteMetricClass(definer->writer, id, 1, &id,
-                                                                     OTF2_METRIC_ASYNCHRONOUS,
-                                                                     OTF2_RECORDER_KIND_CPU));
-    }
-}
-
 static bool write_global_definitions(const struct part *run, OTF2_Archive *archive)
 {
     struct definer definer = {run, archive, OTF2_Archive_GetGlobalDefWriter(archive),
                               .ranks = run->profile.ranks};
     void (*const steps[])(struct definer *) = {
         define_clock, define_marks,         define_processes, define_regions,
-        define_mpi,   define_region_groups, define_counters,
+        define_mpi,   define_region_groups, define_metrics,
     };
     for (size_t i = 0; definer.writer && !definer.has_failed && i < COUNT_OF(steps); i++)
         steps[i](&definer);

@@ -18,12 +18,26 @@ struct player {
     bool is_writing, is_past_window;
     uint32_t *stack; /* of regions */
     size_t depth, capacity;
+    bool has_measures;
+    OTF2_MetricValue measures[LIMIT_MEASURES];
     OTF2_ErrorCode failure;
 };
 
 static OTF2_TimeStamp now(const struct player *player)
 {
     return journal_time(player->journal, player->ticks);
+}
+
+/* True if the enter or leave that they belong to is to be written. */
+static bool write_measures(struct player *player)
+{
+    static const OTF2_Type types[LIMIT_MEASURES] = {[0 ... LIMIT_MEASURES - 1] = OTF2_TYPE_UINT64};
+    const struct conversion *conversion = player->replay->conversion;
+    if (player->is_writing && player->has_measures && !player->failure)
+        player->failure =
+            OTF2_EvtWriter_Metric(player->writer, NULL, now(player), conversion->measure_class,
+                                  (uint8_t)conversion->measure_count, types, player->measures);
+    return player->is_writing && !player->failure;
 }
 
 static void enter(struct player *player, uint32_t region)
@@ -33,7 +47,7 @@ static void enter(struct player *player, uint32_t region)
         player->stack = must(reallocarray(player->stack, player->capacity, sizeof *player->stack));
     }
     player->stack[player->depth++] = region;
-    if (player->is_writing && !player->failure)
+    if (write_measures(player))
         player->failure = OTF2_EvtWriter_Enter(player->writer, NULL, now(player), region);
 }
 
@@ -41,7 +55,7 @@ static void leave_down_to(struct player *player, size_t depth)
 {
     while (player->depth > depth) {
         uint32_t region = player->stack[--player->depth];
-        if (player->is_writing && !player->failure)
+        if (write_measures(player))
             player->failure = OTF2_EvtWriter_Leave(player->writer, NULL, now(player), region);
     }
 }
@@ -132,6 +146,11 @@ static bool play_record(struct player *player, const struct event *event, uint64
 {
     if (event->type == RECORD_SYNC)
         return synchronize(player, event);
+    if (event->type == RECORD_MEASURES) {
+        size_t size = player->replay->conversion->measure_count * sizeof *player->measures;
+        player->has_measures = size && event_payload(event, player->measures, size);
+        return true;
+    }
     if (!player->is_writing || event->type == RECORD_TIME)
         return true;
     switch (event->type) {
@@ -217,7 +236,7 @@ static bool play_chunk(struct player *player, const uint32_t *next, const uint32
         next = decode_event(next, end, &event);
         if (!next || !play_event(player, &event))
             return false;
-        if (player->is_writing && !player->is_past_window)
+        if (player->is_writing && !player->is_past_window && !player->has_measures)
             next = play_plain_calls(player, next, end);
     }
     return true;

@@ -181,7 +181,10 @@ static void name_definition(struct namer *namer, uint32_t id)
     } else if (definition->kind == DEFINITION_SITE) {
         *region = conversion->region_ids[site->wrapped];
         *entry = add_site(namer, *region, &site->caller);
-    } else if (definition->kind >= DEFINITION_COUNTER) {
+    } else if (definition->kind == DEFINITION_COUNTER) {
+        *entry = keys_add(&conversion->part->tables[TABLE_COUNTERS], content,
+                          strnlen(content, definition->size));
+    } else if (definition->kind > DEFINITION_COUNTER) {
         *entry = keys_add(
             &conversion->part->tables[TABLE_COUNTERS + definition->kind - DEFINITION_COUNTER],
             content, definition->size);

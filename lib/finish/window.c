@@ -14,7 +14,7 @@
 
 struct meter {
     const struct journal *journal;
-    uint32_t call_cost;
+    uint32_t call_cost, measures_cost;
     uint64_t **cost_before; /* by thread and chunk */
     uint32_t *buffer;
 };
@@ -104,7 +104,8 @@ static uint64_t cost_of(const struct meter *meter, struct window window)
 {
     struct reading start = window.from ? read_until(meter, window.from - 1) : (struct reading){0};
     struct reading end = read_until(meter, window.to);
-    return end.cost - start.cost + (start.depth + end.depth) * meter->call_cost;
+    return end.cost - start.cost +
+           (start.depth + end.depth) * (meter->call_cost + meter->measures_cost);
 }
 
 static void measure_chunks(struct meter *meter)
@@ -166,6 +167,9 @@ struct window window_fit(const struct conversion *conversion, struct window wind
     const struct journal *journal = conversion->journal;
     struct meter meter = {journal,
                           .call_cost = call_event_cost(conversion->part->profile.region_count)};
+    if (conversion->measure_count)
+        meter.measures_cost =
+            record_cost(RECORD_MEASURES, conversion->measure_count * sizeof(uint64_t));
     bytes -= MIN(bytes, overhead(conversion, bytes));
     uint64_t words = 0;
     for (uint32_t i = 0; i < journal->thread_count; i++)

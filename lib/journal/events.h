@@ -31,6 +31,7 @@ enum record_type {
     RECORD_MARK,    /* its text */
     RECORD_PAUSE,
     RECORD_RESUME,
+    RECORD_MEASURES, /* 64-bit totals for the next enter or leave; none once counting has failed */
     RECORD_FIRST_MPI = 32, /* up to 127: see journal/mpi.h */
 };
 

@@ -27,6 +27,7 @@
 #define JOURNAL_RESERVE "reserve" /* disk space held back for call trees and finishing */
 
 #define LIMIT_TEXT_BYTES 4096U
+#define LIMIT_MEASURES 32U
 #define LIMIT_TREE_DEPTH 65536U
 #define LIMIT_TREE_NODES (1U << 21)
 
@@ -129,6 +130,9 @@ enum definition_kind {
     DEFINITION_TALLY,    /* struct journal_tally */
     DEFINITION_TIE,      /* struct journal_tie */
 
+    DEFINITION_MEASURE, /* a byte, 1 for an estimate; then its name, unit and why it is missing */
+    DEFINITION_FORMULA, /* a byte; then its name, unit and text. Each text ends with a NUL. */
+
     /* From here on the content means the same in every process, and holds no definition's id.
      * Finishing keeps one table for each kind, and takes equal content for the same thing. */
     DEFINITION_COUNTER = 32, /* its name */
@@ -202,6 +206,10 @@ static inline size_t padded_to_8(size_t size)
 /* Every tree starts with two nodes that are not calls. Calls beyond the limits of the tree are
  * counted, but not timed, in children of NODE_OVERFLOW. */
 enum { NODE_ROOT, NODE_OVERFLOW, NODE_FIRST_CALL };
+
+/* A node of a DEFINITION_MEASURE sums that counter over its parent's calls, in its stopwatch. The
+ * root's have the latest value in `calls`; its first has this in `ticks` if counting failed. */
+#define MEASURES_FAILED 2
 
 struct journal_node {
     uint64_t calls;

@@ -29,6 +29,15 @@ static bool place_is_sound(const struct journal *journal, const struct journal_f
     return place->module == NO_MODULE || is_defined_as(journal, place->module, DEFINITION_MODULE);
 }
 
+static bool has_three_texts(const struct journal_definition *definition)
+{
+    const char *content = definition_content(definition);
+    unsigned ends = 0;
+    for (uint32_t at = 1; at < definition->size; at++)
+        ends += !content[at];
+    return ends == 3 && !content[definition->size - 1];
+}
+
 static bool definition_is_sound(const struct journal *journal,
                                 const struct journal_definition *definition)
 {
@@ -53,6 +62,9 @@ static bool definition_is_sound(const struct journal *journal,
                is_defined_as(journal, site->wrapped, DEFINITION_WRAPPED);
     case DEFINITION_TALLY:
         return definition->size == sizeof *tally && tally->size_class <= 64;
+    case DEFINITION_MEASURE:
+    case DEFINITION_FORMULA:
+        return has_three_texts(definition);
     case DEFINITION_TIE:
         return definition->size == sizeof(struct journal_tie);
     default:
@@ -196,7 +208,8 @@ static void check_tree(struct journal *journal, struct journal_thread_view *thre
         bool is_sound =
             node->parent < i &&
             (node->parent < NODE_FIRST_CALL || is_call(journal, &thread->nodes[node->parent])) &&
-            (is_call(journal, node) || is_defined_as(journal, node->region, DEFINITION_TALLY));
+            (is_call(journal, node) || is_defined_as(journal, node->region, DEFINITION_TALLY) ||
+             is_defined_as(journal, node->region, DEFINITION_MEASURE));
         if (!is_sound) {
             thread->about.node_count = i;
             journal->damaged = true;

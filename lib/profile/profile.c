@@ -53,6 +53,50 @@ uint32_t profile_add_site(struct profile *profile, const struct profile_site *si
     return index;
 }
 
+uint32_t profile_add_counter(struct profile *profile, const struct profile_counter *counter)
+{
+    uint32_t index = 0;
+    while (index < profile->counter_count &&
+           strcmp(profile->counters[index].name, counter->name) != 0)
+        index++;
+    if (index == profile->counter_count)
+        *APPEND(profile->counters, profile->counter_count) = (struct profile_counter){
+            copy_text(counter->name), copy_text(counter->unit), copy_text(""), false};
+    struct profile_counter *known = &profile->counters[index];
+    known->is_estimate |= counter->is_estimate;
+    if (!*known->missing) {
+        free(known->missing);
+        known->missing = copy_text(counter->missing);
+    }
+    return index;
+}
+
+void profile_add_metric(struct profile *profile, const struct profile_metric *metric)
+{
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        if (strcmp(profile->metrics[i].name, metric->name) == 0)
+            return;
+    *APPEND(profile->metrics, profile->metric_count) = (struct profile_metric){
+        copy_text(metric->name), copy_text(metric->unit), copy_text(metric->formula)};
+}
+
+static void absorb_counters(struct profile *whole, struct profile *part)
+{
+    uint32_t *counters = allocate(part->counter_count, sizeof *counters);
+    for (uint32_t i = 0; i < part->counter_count; i++)
+        counters[i] = profile_add_counter(whole, &part->counters[i]);
+    for (uint32_t i = 0; i < part->metric_count; i++)
+        profile_add_metric(whole, &part->metrics[i]);
+    for (uint32_t p = 0; p < part->process_count; p++) {
+        for (uint32_t t = 0; t < part->processes[p].thread_count; t++) {
+            const struct profile_thread *thread = &part->processes[p].threads[t];
+            for (uint32_t i = 0; i < thread->column_count; i++)
+                thread->columns[i].counter = counters[thread->columns[i].counter];
+        }
+    }
+    free(counters);
+}
+
 static void absorb_sites(struct profile *whole, struct profile *part, const uint32_t *regions)
 {
     uint32_t *sites = allocate(part->site_count, sizeof *sites);
@@ -72,6 +116,7 @@ uint32_t *profile_absorb(struct profile *whole, struct profile *part)
     for (uint32_t i = 0; i < part->region_count; i++)
         regions[i] = profile_add_region(whole, &part->regions[i]);
     absorb_sites(whole, part, regions);
+    absorb_counters(whole, part);
     if (part->ranks > whole->ranks)
         whole->ranks = part->ranks;
     for (uint32_t p = 0; p < part->process_count; p++) {
@@ -95,6 +140,9 @@ static void free_process(struct profile_process *process)
     for (uint32_t i = 0; i < process->thread_count; i++) {
         free(process->threads[i].name);
         free(process->threads[i].nodes);
+        for (uint32_t column = 0; column < process->threads[i].column_count; column++)
+            free(process->threads[i].columns[column].totals);
+        free(process->threads[i].columns);
     }
     free(process->notes);
     free(process->threads);
@@ -121,6 +169,18 @@ void profile_free(struct profile *profile)
         free(profile->sites[i].file);
         free(profile->sites[i].module);
     }
+    for (uint32_t i = 0; i < profile->counter_count; i++) {
+        free(profile->counters[i].name);
+        free(profile->counters[i].unit);
+        free(profile->counters[i].missing);
+    }
+    for (uint32_t i = 0; i < profile->metric_count; i++) {
+        free(profile->metrics[i].name);
+        free(profile->metrics[i].unit);
+        free(profile->metrics[i].formula);
+    }
+    free(profile->counters);
+    free(profile->metrics);
     free(profile->sites);
     keys_free(&profile->site_keys);
     free(profile->regions);

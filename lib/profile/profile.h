@@ -31,6 +31,25 @@ struct profile_node {
     uint64_t total_ns;
 };
 
+/* A counter that was asked for, to be read at every enter and leave. */
+struct profile_counter {
+    char *name;
+    char *unit;    /* "" for a plain count */
+    char *missing; /* why some process could not count it; "" if none said so */
+    bool is_estimate;
+};
+
+/* A derived metric from the settings of the run. */
+struct profile_metric {
+    char *name, *unit, *formula;
+};
+
+/* A thread has no column for a counter that is missing there. */
+struct profile_column {
+    uint32_t counter;
+    uint64_t *totals; /* for each node; children add up to at most their parent's */
+};
+
 struct profile_thread {
     uint32_t number;   /* within its process; the main thread is 0 */
     uint64_t location; /* its id in the trace */
@@ -40,6 +59,8 @@ struct profile_thread {
     bool took_signal;   /* this thread received the signal that ended the process */
     struct profile_node *nodes;
     uint32_t node_count;
+    struct profile_column *columns;
+    uint32_t column_count;
 };
 
 /* A place in the program from which a wrapped function, such as one of MPI, is called. */
@@ -99,6 +120,10 @@ struct profile {
     struct profile_region *regions;
     uint32_t region_count;
     struct keys region_keys;
+    struct profile_counter *counters;
+    uint32_t counter_count;
+    struct profile_metric *metrics;
+    uint32_t metric_count;
     struct profile_site *sites;
     uint32_t site_count;
     struct keys site_keys;
@@ -115,6 +140,10 @@ uint32_t profile_add_region(struct profile *profile, const struct profile_region
 
 /* The index of the site with this region, module and offset; copied in if new. */
 uint32_t profile_add_site(struct profile *profile, const struct profile_site *site);
+
+/* By name; copied in if new. */
+uint32_t profile_add_counter(struct profile *profile, const struct profile_counter *counter);
+void profile_add_metric(struct profile *profile, const struct profile_metric *metric);
 
 /* Moves the processes of `part` into `whole` and leaves `part` empty. Returns, for the caller to
  * free, the index in `whole` of each region of `part`. */

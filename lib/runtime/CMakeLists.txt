@@ -1,5 +1,5 @@
 add_library(furrow_runtime OBJECT
-  api.c definitions.c directory.c helper.c hooks.c identity.c job.c launcher.c live.c log.c modules.c
+  api.c definitions.c directory.c helper.c hooks.c identity.c job.c launcher.c live.c log.c measures.c modules.c
   process.c signals.c stack.c stack_text.c system.c thread.c timeline.c tree.c unwind.c
   wrapper.c)
 target_compile_definitions(furrow_runtime PRIVATE FURROW_LIBDIR="${CMAKE_INSTALL_FULL_LIBDIR}")
@@ -9,7 +9,7 @@ target_compile_options(furrow_runtime PRIVATE
   -fno-tree-vectorize -fno-tree-slp-vectorize -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
 set(runtime_archives furrow_config furrow_journal furrow_base)
 
-add_library(furrow SHARED $<TARGET_OBJECTS:furrow_runtime>)
+add_library(furrow SHARED exceptions.c jumps.c $<TARGET_OBJECTS:furrow_runtime>)
 target_link_libraries(furrow PRIVATE ${runtime_archives} Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding needs much stack, which a crashing program may not have.
 target_link_options(furrow PRIVATE

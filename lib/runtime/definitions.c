@@ -94,9 +94,10 @@ void definitions_journal_all(void)
         continue;
 }
 
-static struct definition *add(uint64_t hash, enum definition_kind kind, const void *content,
-                              size_t size)
+struct definition *define_with_lock_held(enum definition_kind kind, const void *content,
+                                         size_t size)
 {
+    uint64_t hash = hash_bytes(content, size);
     if ((!table || count == table->capacity) && !grow_table())
         return NULL;
     struct definition *definition = *place_in(table, hash, kind, content, size);
@@ -116,15 +117,15 @@ static struct definition *add(uint64_t hash, enum definition_kind kind, const vo
     return definition;
 }
 
-__attribute__((noinline)) static struct definition *
-add_with_lock(uint64_t hash, enum definition_kind kind, const void *content, size_t size)
+__attribute__((noinline)) static struct definition *add_with_lock(enum definition_kind kind,
+                                                                  const void *content, size_t size)
 {
     if (!process_is_recording())
         return NULL;
     struct shield shield;
     shield_raise(&shield);
     pthread_mutex_lock(&process.lock);
-    struct definition *definition = add(hash, kind, content, size);
+    struct definition *definition = define_with_lock_held(kind, content, size);
     pthread_mutex_unlock(&process.lock);
     shield_lower(&shield);
     return definition;
@@ -138,7 +139,7 @@ struct definition *define(enum definition_kind kind, const void *content, size_t
         current ? OBSERVE(*place_in(current, hash, kind, content, size)) : NULL;
     if (LIKELY(found && found->hash == hash && found->head.kind == kind))
         return found;
-    return add_with_lock(hash, kind, content, size);
+    return add_with_lock(kind, content, size);
 }
 
 struct definition *definition_numbered(uint32_t id)

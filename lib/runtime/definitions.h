@@ -16,7 +16,9 @@ struct definition {
 /* Takes no lock if the definition exists. NULL if there is no room for it. */
 struct definition *define(enum definition_kind kind, const void *content, size_t size);
 
-/* Call with process.lock held. */
+/* Call these two with process.lock held. */
+struct definition *define_with_lock_held(enum definition_kind kind, const void *content,
+                                         size_t size);
 void definitions_journal_all(void);
 
 struct definition *definition_numbered(uint32_t id);

@@ -2,46 +2,33 @@
 
 #include <dlfcn.h>
 
-/* Where the CPU's counter is no use, the gate stays shut: a call of clock_gettime() on the fast
- * path would make it save registers on every machine. The same shortcut is taken here instead. */
-static bool takes_shortcut(struct thread *thread, const struct call *call, bool is_enter,
-                           uint64_t ticks)
-{
-    if (thread->is_paused || process.clock_kind == CLOCK_KIND_CPU)
-        return false;
-    return is_enter ? try_enter(thread, call, ticks_or_now(ticks))
-                    : try_leave(thread, call, ticks_or_now(ticks));
-}
-
 void enter_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address,
                   uint64_t ticks)
 {
     struct call call = {subject, pc, sp, return_address};
-    struct thread *thread = thread_claim(sp, true);
-    if (!thread)
-        return;
-    if (!takes_shortcut(thread, &call, true, ticks))
+    struct thread *thread = try_call(&call, true, ticks, true) ? NULL : thread_claim(sp, true);
+    if (thread) {
         stack_enter(thread, &call, ticks);
-    thread_release(thread);
+        thread_release(thread);
+    }
 }
 
 void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address,
                   uint64_t ticks)
 {
-    /* A forked child that only returns from its parent's functions has nothing to record. */
-    if (current_thread->generation != process.generation && return_address)
-        return;
     struct call call = {subject, pc, sp, return_address};
-    struct thread *thread = thread_claim(sp, false);
-    if (!thread)
+    if (try_call(&call, false, ticks, true))
         return;
-    if (!takes_shortcut(thread, &call, false, ticks))
+    /* A forked child that only returns from its parent's functions has nothing to record. */
+    struct thread *thread = return_address ? thread_claim_existing(sp) : thread_claim(sp, false);
+    if (thread) {
         (return_address ? stack_leave_function : stack_leave_region)(thread, &call,
                                                                      ticks_or_now(ticks));
-    thread_release(thread);
+        thread_release(thread);
+    }
 }
 
-/* The low bit marks a function whose return address is 0, at the base of a hand-made stack. */
+/* 0 stands for a region, but is also the return address at the base of a hand-made stack. */
 ALWAYS_INLINE uintptr_t never_zero(const void *return_address)
 {
     return return_address ? (uintptr_t)return_address : 1;

@@ -23,17 +23,19 @@ void leave_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t retur
 
 /* One comparison rules out a new thread, a forked child, a pause, the end of the run, an unloaded
  * library, and a signal handler on top of a hook. Returns what to restore the gate to, or 0. */
-ALWAYS_INLINE uintptr_t gate_pass(struct thread *thread, uintptr_t sp)
+ALWAYS_INLINE uintptr_t gate_pass(struct thread *thread, uintptr_t sp, bool calls_out)
 {
-    uintptr_t epoch = __atomic_load_n(&process.epoch, __ATOMIC_RELAXED);
-    if (UNLIKELY(thread->gate != epoch))
+    uintptr_t open =
+        __atomic_load_n(&process.epoch, __ATOMIC_RELAXED) + (calls_out ? GATE_CALLS_OUT : 0);
+    if (UNLIKELY(thread->gate != open))
         return 0;
     thread->gate = sp;
     SIGNAL_FENCE();
-    return epoch;
+    return open;
 }
 
-ALWAYS_INLINE bool try_enter(struct thread *thread, const struct call *call, uint64_t ticks)
+ALWAYS_INLINE bool try_enter(struct thread *thread, const struct call *call, uint64_t ticks,
+                             bool calls_out)
 {
     struct frame *top = thread->top;
     uint64_t site = site_of(call);
@@ -46,34 +48,41 @@ ALWAYS_INLINE bool try_enter(struct thread *thread, const struct call *call, uin
     frame->size = edge->frame_size;
     frame->node = edge->target;
     frame->region = thread->nodes[frame->node].region;
-    stack_push(thread, frame, ticks);
+    stack_push(thread, frame, ticks, calls_out);
     return true;
 }
 
-ALWAYS_INLINE bool try_leave(struct thread *thread, const struct call *call, uint64_t ticks)
+ALWAYS_INLINE bool try_leave(struct thread *thread, const struct call *call, uint64_t ticks,
+                             bool calls_out)
 {
     struct frame *top = thread->top;
     bool is_top =
         call->return_address ? frame_is_left_by(top, call) : top->subject == call->subject;
     if (UNLIKELY(!is_top || !timeline_is_ready(thread, ticks)))
         return false;
-    stack_pop(thread, top, ticks);
+    stack_pop(thread, top, ticks, calls_out);
     return true;
 }
 
-ALWAYS_INLINE void record_call_at(struct call call, bool is_enter, uint64_t given_ticks)
+ALWAYS_INLINE bool try_call(const struct call *call, bool is_enter, uint64_t ticks, bool calls_out)
 {
     struct thread *thread = current_thread;
-    uintptr_t epoch = gate_pass(thread, call.sp);
-    if (LIKELY(epoch)) {
-        uint64_t ticks = given_ticks == TICKS_NOW ? clock_cpu_ticks() : given_ticks;
-        bool done = is_enter ? try_enter(thread, &call, ticks) : try_leave(thread, &call, ticks);
-        PUBLISH(thread->gate, epoch);
-        if (LIKELY(done))
-            return;
-    }
-    (is_enter ? enter_slowly : leave_slowly)(call.subject, call.pc, call.sp, call.return_address,
-                                             given_ticks);
+    uintptr_t open = gate_pass(thread, call->sp, calls_out);
+    if (UNLIKELY(!open))
+        return false;
+    if (ticks == TICKS_NOW)
+        ticks = calls_out ? clock_now() : clock_cpu_ticks();
+    bool done = is_enter ? try_enter(thread, call, ticks, calls_out)
+                         : try_leave(thread, call, ticks, calls_out);
+    PUBLISH(thread->gate, open);
+    return done;
+}
+
+ALWAYS_INLINE void record_call_at(struct call call, bool is_enter, uint64_t ticks)
+{
+    if (UNLIKELY(!try_call(&call, is_enter, ticks, false)))
+        (is_enter ? enter_slowly : leave_slowly)(call.subject, call.pc, call.sp,
+                                                 call.return_address, ticks);
 }
 
 ALWAYS_INLINE void record_call(struct call call, bool is_enter)

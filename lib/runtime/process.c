@@ -6,6 +6,7 @@
 #include "runtime/helper.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
+#include "runtime/measures.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
 
@@ -75,6 +76,7 @@ static bool start_journal(bool is_first)
         process.header->status.paused_ticks = stopwatch_started(0, process.pause_ticks);
     }
     definitions_journal_all();
+    measures_plan();
     return true;
 }
 

@@ -21,6 +21,8 @@ struct process {
     pid_t pid;
     unsigned generation; /* differs from that of every ancestor */
     struct journal_header *header;
+    unsigned measure_count;
+    uint32_t measures[LIMIT_MEASURES]; /* their definitions */
 
     _Alignas(64) pthread_mutex_t lock; /* for starting, pausing, `live` and the fields below */
     struct live live;

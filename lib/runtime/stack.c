@@ -81,21 +81,28 @@ void stack_warn_of_open_region(const struct thread *thread)
         warn_never_ended(thread->top);
 }
 
-static void close_down_to(struct thread *thread, const struct frame *survivor, uint64_t ticks)
+void stack_close_down_to(struct thread *thread, const struct frame *survivor, uint64_t ticks)
 {
     while (thread->top > survivor) {
         if (thread->top->node == NODE_HIDDEN)
             thread->top--;
         else
-            stack_pop(thread, thread->top, timeline_prepare(thread, ticks));
+            stack_pop(thread, thread->top, timeline_prepare(thread, ticks), true);
     }
+}
+
+static void close_skipped_down_to(struct thread *thread, const struct frame *survivor,
+                                  uint64_t ticks)
+{
+    stack_close_down_to(thread, survivor, thread->jump_ticks ? thread->jump_ticks : ticks);
+    thread->jump_ticks = 0;
 }
 
 void stack_close_all(struct thread *thread)
 {
     /* The caller of a thread that is long dead must not lend it its own time. */
-    close_down_to(thread, thread->frames,
-                  thread == current_thread ? clock_now() : thread->slot->last_ticks);
+    stack_close_down_to(thread, thread->frames,
+                        thread == current_thread ? clock_now() : thread->slot->last_ticks);
 }
 
 /* Opens the frame above the top, which is filled in but for its node. */
@@ -114,7 +121,7 @@ static bool open_frame(struct thread *thread, uint64_t ticks)
         process_count_loss(LOSS_NO_MEMORY);
         return false;
     }
-    stack_push(thread, frame, timeline_prepare(thread, ticks));
+    stack_push(thread, frame, timeline_prepare(thread, ticks), true);
     return true;
 }
 
@@ -147,7 +154,7 @@ void stack_reveal(struct thread *thread, uint64_t ticks)
 static void lift_out(struct thread *thread, struct frame *frame, uint64_t ticks)
 {
     const struct frame *last = thread->top;
-    close_down_to(thread, frame - 1, ticks);
+    stack_close_down_to(thread, frame - 1, ticks);
     reopen(thread, frame + 1, last, ticks);
 }
 
@@ -157,6 +164,7 @@ void stack_repair(struct thread *thread)
     if (half_done != NODE_HIDDEN && stopwatch_runs(thread->nodes[half_done].ticks))
         thread->nodes[half_done].ticks =
             stopwatch_stopped(thread->nodes[half_done].ticks, thread->slot->last_ticks);
+    measures_repair(thread, half_done);
     timeline_put_sync(thread);
     stack_reveal(thread, thread->slot->last_ticks);
 }
@@ -190,7 +198,7 @@ static void widen_to(struct edge *link, uint64_t drop)
 static uint32_t close_skipped(struct thread *thread, const struct call *call, uint64_t ticks)
 {
     struct unwinding found = unwind_to_live_frame(thread, call);
-    close_down_to(thread, found.live, ticks);
+    close_skipped_down_to(thread, found.live, ticks);
     return found.frame_size;
 }
 
@@ -236,13 +244,14 @@ static bool find_link(struct thread *thread, const struct call *call, uint64_t t
 {
     uint64_t site;
     *link = *link_from_top(thread, call, &site);
-    return edge_fits(link, thread->top->sp - call->sp) || learn_link(thread, call, ticks, link);
+    return (!thread->jump_ticks && edge_fits(link, thread->top->sp - call->sp)) ||
+           learn_link(thread, call, ticks, link);
 }
 
 void stack_close_skipped(struct thread *thread, const struct call *call)
 {
     struct edge link;
-    if (thread->top->sp)
+    if (thread->top->sp || thread->jump_ticks)
         find_link(thread, call, TICKS_NOW, &link);
 }
 
@@ -318,13 +327,13 @@ void stack_leave_function(struct thread *thread, const struct call *call, uint64
             break;
         }
     }
-    close_down_to(thread, kept, ticks);
+    close_skipped_down_to(thread, kept, ticks);
     lift_out(thread, function, ticks);
 }
 
 void stack_leave_region(struct thread *thread, const struct call *call, uint64_t ticks)
 {
-    if (thread->top->subject != call->subject)
+    if (thread->top->subject != call->subject || thread->jump_ticks)
         stack_close_skipped(thread, call);
     const struct frame *inner_region = NULL;
     struct frame *region = thread->top;

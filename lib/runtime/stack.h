@@ -2,7 +2,7 @@
 #ifndef FURROW_RUNTIME_STACK_H
 #define FURROW_RUNTIME_STACK_H
 
-#include "runtime/timeline.h"
+#include "runtime/measures.h"
 
 bool stack_create(struct thread *thread);
 void stack_free(struct thread *thread);
@@ -17,6 +17,7 @@ void stack_count_call(struct thread *thread, const struct call *call, uint64_t s
 
 /* Closes the frames that a longjmp, an exception or a change of stacks has skipped. */
 void stack_close_skipped(struct thread *thread, const struct call *call);
+void stack_close_down_to(struct thread *thread, const struct frame *survivor, uint64_t ticks);
 void stack_close_all(struct thread *thread);
 
 /* After a pause: records the calls that began during it and are still open. */
@@ -56,17 +57,23 @@ static inline void node_open(struct journal_node *node, uint64_t ticks)
 
 /* In both directions the timeline is never shallower than the stack, and the frame above the top
  * names the only node that may be half done. stack_repair() relies on that. */
-static inline void stack_push(struct thread *thread, struct frame *frame, uint64_t ticks)
+static inline void stack_push(struct thread *thread, struct frame *frame, uint64_t ticks,
+                              bool may_measure)
 {
     SIGNAL_FENCE();
+    if (may_measure && thread->is_measuring)
+        measures_put(thread, frame->node, ticks, true);
     timeline_put_enter(thread, frame->region, ticks);
     node_open(&thread->nodes[frame->node], ticks);
     SIGNAL_FENCE();
     thread->top = frame;
 }
 
-static inline void stack_pop(struct thread *thread, struct frame *frame, uint64_t ticks)
+static inline void stack_pop(struct thread *thread, struct frame *frame, uint64_t ticks,
+                             bool may_measure)
 {
+    if (may_measure && thread->is_measuring)
+        measures_put(thread, frame->node, ticks, false);
     struct journal_node *node = &thread->nodes[frame->node];
     thread->top = frame - 1;
     SIGNAL_FENCE();

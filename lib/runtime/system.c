@@ -24,7 +24,8 @@ bool is_fault_signal(int signal)
 void shield_raise(struct shield *shield)
 {
     shield->saved_errno = errno;
-    if (shield_depth == 0) {
+    shield->is_outermost = shield_depth == 0;
+    if (shield->is_outermost) {
         sigset_t held;
         sigfillset(&held);
         /* A blocked fault, such as a stack overflow in here, would kill without any handler. */
@@ -39,7 +40,8 @@ void shield_raise(struct shield *shield)
 void shield_lower(const struct shield *shield)
 {
     errno = shield->saved_errno;
-    if (--shield_depth == 0) {
+    shield_depth--;
+    if (shield->is_outermost) {
         pthread_setcancelstate(shield->cancel_state, NULL);
         pthread_sigmask(SIG_SETMASK, &shield->mask, NULL);
     }

@@ -22,6 +22,7 @@
 struct shield {
     sigset_t mask;
     int saved_errno, cancel_state;
+    bool is_outermost;
 };
 
 extern THREAD_LOCAL unsigned shield_depth;

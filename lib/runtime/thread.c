@@ -1,5 +1,6 @@
 #include "runtime/thread.h"
 
+#include "runtime/measures.h"
 #include "runtime/modules.h"
 #include "runtime/process.h"
 #include "runtime/signals.h"
@@ -81,15 +82,14 @@ static void refresh_name(struct thread *thread)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
-    if (current_thread->generation != process.generation)
-        return;
-    struct thread *thread = thread_claim((uintptr_t)__builtin_dwarf_cfa(), false);
+    struct thread *thread = thread_claim_existing((uintptr_t)__builtin_dwarf_cfa());
     if (!thread)
         return;
     struct shield shield;
     shield_raise(&shield);
     stack_warn_of_open_region(thread);
     stack_close_all(thread);
+    measures_stop(thread);
     refresh_name(thread);
     retire_dead_threads();
     pthread_mutex_lock(&process.lock);
@@ -102,11 +102,10 @@ static void on_thread_exit(void *unused)
 
 void thread_end_at_exit(void)
 {
-    if (current_thread->generation != process.generation)
-        return;
-    struct thread *thread = thread_claim((uintptr_t)__builtin_dwarf_cfa(), false);
+    struct thread *thread = thread_claim_existing((uintptr_t)__builtin_dwarf_cfa());
     if (thread) {
         stack_warn_of_open_region(thread);
+        measures_read(thread);
         refresh_name(thread);
         thread_release(thread);
     }
@@ -149,6 +148,7 @@ static struct thread *create_thread(void)
         return NULL;
     }
     timeline_begin_buffer(thread);
+    measures_start(thread);
     thread->signal_stack = signals_provide_stack();
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
@@ -160,8 +160,7 @@ static struct thread *start_thread(void)
     struct shield shield;
     shield_raise(&shield);
     /* A signal handler may have been first. */
-    struct thread *thread =
-        current_thread->generation == process.generation ? current_thread : create_thread();
+    struct thread *thread = thread_exists() ? current_thread : create_thread();
     if (thread)
         current_thread = thread;
     shield_lower(&shield);
@@ -187,14 +186,20 @@ static void catch_up(struct thread *thread)
     thread->epoch = epoch;
 }
 
+/* Reading counters may call back into the program. */
+static bool is_still_in_hook(struct thread *thread, uintptr_t sp)
+{
+    return (thread->is_reading && !thread->jump_ticks && sp < thread->gate) ||
+           unwind_finds_interrupted_hook(thread, sp);
+}
+
 struct thread *thread_claim(uintptr_t sp, bool is_countable)
 {
     if (shield_depth || !process_is_recording())
         return NULL;
-    struct thread *thread =
-        current_thread->generation == process.generation ? current_thread : start_thread();
+    struct thread *thread = thread_exists() ? current_thread : start_thread();
     bool was_in_hook = thread && thread->gate % 2 == 0;
-    if (!thread || (was_in_hook && unwind_finds_interrupted_hook(thread, sp))) {
+    if (!thread || (was_in_hook && is_still_in_hook(thread, sp))) {
         if (is_countable)
             process_count_loss(thread ? LOSS_INTERRUPTED : LOSS_NO_MEMORY);
         return NULL;
@@ -208,8 +213,14 @@ struct thread *thread_claim(uintptr_t sp, bool is_countable)
     return thread;
 }
 
+struct thread *thread_claim_existing(uintptr_t sp)
+{
+    return thread_exists() ? thread_claim(sp, false) : NULL;
+}
+
 void thread_release(struct thread *thread)
 {
-    bool may_run_fast = !thread->is_paused && process.clock_kind == CLOCK_KIND_CPU;
-    PUBLISH(thread->gate, may_run_fast ? thread->epoch : GATE_SHUT);
+    bool calls_out = thread->is_measuring || process.clock_kind != CLOCK_KIND_CPU;
+    uintptr_t open = thread->epoch + (calls_out ? GATE_CALLS_OUT : 0);
+    PUBLISH(thread->gate, thread->is_paused || thread->jump_ticks ? GATE_SHUT : open);
 }

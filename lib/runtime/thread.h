@@ -2,12 +2,19 @@
 #ifndef FURROW_RUNTIME_THREAD_H
 #define FURROW_RUNTIME_THREAD_H
 
-#include "runtime/live.h"
+#include "counters/counters.h"
+#include "runtime/process.h"
 #include "runtime/system.h"
 
 /* A thread's gate holds process.epoch while the fast path may run, GATE_SHUT while it may not,
  * and the hook's stack pointer, which is even, while a hook runs. */
 enum { GATE_SHUT = 1, FIRST_EPOCH = 3 };
+
+/* Added to the epoch in the gate of a thread whose events need a call, to clock_gettime() or to
+ * the counters. A call on the fast path would make it save registers for everybody. */
+#define GATE_CALLS_OUT ((uintptr_t)1 << 63)
+
+_Static_assert(MOST_COUNTERS <= LIMIT_MEASURES, "the journal has room for every counter");
 
 #define NODE_HIDDEN UINT32_MAX /* the call began during a pause */
 
@@ -43,11 +50,15 @@ struct thread {
     size_t node_index_size;
     struct extent buffer_extent, nodes_extent;
     uintptr_t epoch;
-    uintptr_t stack_base; /* where unwinding from the outermost frame ends */
-    uintptr_t handler_sp; /* of a signal handler that is known to have interrupted a hook */
+    uint64_t jump_ticks;   /* of a longjmp whose skipped frames are still open, or 0 */
+    uintptr_t stack_base;  /* where unwinding from the outermost frame ends */
+    uintptr_t handler_sp;  /* of a signal handler that is known to have interrupted a hook */
+    uint64_t handler_mask; /* the signals that are blocked in it */
     unsigned handler_trust;
     unsigned generation, modules_unloaded;
-    bool is_paused;
+    bool is_paused, is_measuring, is_reading;
+    struct counter_thread *counters;
+    uint64_t values[MOST_COUNTERS];
     struct thread *next_exiting;
     void *signal_stack;
     char *stack_text;
@@ -62,9 +73,16 @@ void threads_set_up(void);
 
 /* The slow way through the gate. NULL if this event cannot be recorded. */
 struct thread *thread_claim(uintptr_t sp, bool is_countable);
+struct thread *thread_claim_existing(uintptr_t sp); /* NULL before its first event */
 void thread_release(struct thread *thread);
 
 /* For the thread that called exit(). */
 void thread_end_at_exit(void);
+
+/* False before the calling thread's first event in this process. */
+static inline bool thread_exists(void)
+{
+    return current_thread->generation && current_thread->generation == process.generation;
+}
 
 #endif

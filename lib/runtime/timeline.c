@@ -16,15 +16,6 @@ bool timeline_create(struct thread *thread)
            live_grow(&thread->buffer_extent, 0, FIRST_BUFFER_BYTES, &slot->buffer_offset);
 }
 
-static void put_record(struct thread *thread, enum record_type type, uint64_t ticks,
-                       const void *payload, size_t size)
-{
-    struct journal_thread *slot = thread->slot;
-    uint32_t words = encode_record(thread->words + slot->used_words, type, ticks, payload, size);
-    thread->cost_discount += (uint64_t)words * USUAL_WORD_COST - record_cost(type, size);
-    timeline_commit(slot, slot->used_words + words, ticks);
-}
-
 static struct record_sync describe_stack(const struct thread *thread)
 {
     const struct frame *top = thread->top;
@@ -46,7 +37,7 @@ void timeline_begin_buffer(struct thread *thread)
     PUBLISH(thread->slot->used_words, 0);
     if (is_tracing) {
         struct record_sync stack = describe_stack(thread);
-        put_record(thread, RECORD_SYNC, thread->slot->last_ticks, &stack, sizeof stack);
+        timeline_append_record(thread, RECORD_SYNC, thread->slot->last_ticks, &stack, sizeof stack);
     }
 }
 
@@ -69,7 +60,7 @@ static void move_to_next_buffer(struct thread *thread)
 }
 
 /* The events of a buffer that the log cannot take stay in N.live. */
-static void flush(struct thread *thread)
+void timeline_flush(struct thread *thread)
 {
     struct journal_thread *slot = thread->slot;
     if (slot->state != THREAD_TRACING) {
@@ -99,26 +90,13 @@ bool timeline_end_thread(struct thread *thread)
                       is_tracing ? buffer_cost(thread) : 0, thread->nodes);
 }
 
-static void make_room_for(struct thread *thread, uint32_t words)
-{
-    if (thread->slot->used_words + words > thread->word_limit)
-        flush(thread);
-}
-
 uint64_t timeline_prepare(struct thread *thread, uint64_t ticks)
 {
     ticks = MAX(ticks, thread->slot->last_ticks);
-    make_room_for(thread, RECORD_HEAD_WORDS + 1);
+    timeline_make_room(thread, RECORD_HEAD_WORDS + 1);
     if (!timeline_is_ready(thread, ticks))
-        put_record(thread, RECORD_TIME, ticks, NULL, 0);
+        timeline_append_record(thread, RECORD_TIME, ticks, NULL, 0);
     return ticks;
-}
-
-void timeline_put_record(struct thread *thread, enum record_type type, uint64_t ticks,
-                         const void *payload, size_t size)
-{
-    make_room_for(thread, record_words(size));
-    put_record(thread, type, MAX(ticks, thread->slot->last_ticks), payload, size);
 }
 
 void timeline_put_sync(struct thread *thread)

@@ -19,8 +19,7 @@ bool timeline_end_thread(struct thread *thread);
  * thread already has a later event. */
 uint64_t timeline_prepare(struct thread *thread, uint64_t ticks);
 
-void timeline_put_record(struct thread *thread, enum record_type type, uint64_t ticks,
-                         const void *payload, size_t size);
+void timeline_flush(struct thread *thread);
 
 /* States the thread's stack, for a reader that cannot trust the events before. */
 void timeline_put_sync(struct thread *thread);
@@ -67,6 +66,31 @@ static inline void timeline_put_leave(struct thread *thread, uint64_t ticks)
     uint32_t used = slot->used_words;
     uint32_t words = encode_leave(thread->words + used, (uint32_t)(ticks - slot->last_ticks));
     timeline_commit(slot, used + words, ticks);
+}
+
+static inline void timeline_make_room(struct thread *thread, uint32_t words)
+{
+    if (UNLIKELY(thread->slot->used_words + words > thread->word_limit))
+        timeline_flush(thread);
+}
+
+/* There must be room, and `ticks` must not go back. */
+static inline void timeline_append_record(struct thread *thread, enum record_type type,
+                                          uint64_t ticks, const void *payload, size_t size)
+{
+    struct journal_thread *slot = thread->slot;
+    uint32_t used = slot->used_words;
+    uint32_t words = encode_record(thread->words + used, type, ticks, payload, size);
+    thread->cost_discount += (uint64_t)words * USUAL_WORD_COST - record_cost(type, size);
+    timeline_commit(slot, used + words, ticks);
+}
+
+static inline void timeline_put_record(struct thread *thread, enum record_type type, uint64_t ticks,
+                                       const void *payload, size_t size)
+{
+    timeline_make_room(thread, record_words(size));
+    uint64_t last = thread->slot->last_ticks;
+    timeline_append_record(thread, type, ticks > last ? ticks : last, payload, size);
 }
 
 #endif

@@ -2,13 +2,22 @@
 
 #include "runtime/process.h"
 
-#define FIRST_NODES 64U
+#define FIRST_NODES (2 * LIMIT_MEASURES)
 #define FIRST_EDGE_BITS 8U
 #define MOST_EDGE_BITS 22U
 
 static size_t edge_capacity(uint32_t shift)
 {
     return (size_t)1 << (64 - shift);
+}
+
+/* Returns the index after them. */
+static uint32_t add_measure_nodes(struct thread *thread, uint32_t first, uint32_t parent)
+{
+    for (unsigned i = 0; i < process.measure_count; i++)
+        thread->nodes[first + i] =
+            (struct journal_node){.parent = parent, .region = process.measures[i]};
+    return first + process.measure_count;
 }
 
 bool tree_create(struct thread *thread)
@@ -20,7 +29,7 @@ bool tree_create(struct thread *thread)
         return false;
     thread->nodes =
         memset(thread->nodes_extent.address, 0, NODE_FIRST_CALL * sizeof *thread->nodes);
-    thread->slot->node_count = NODE_FIRST_CALL;
+    thread->slot->node_count = add_measure_nodes(thread, NODE_FIRST_CALL, NODE_ROOT);
     return true;
 }
 
@@ -67,7 +76,7 @@ static bool grow_nodes(struct thread *thread)
 
 static bool make_room_for_node(struct thread *thread)
 {
-    size_t count = thread->slot->node_count + 1;
+    size_t count = thread->slot->node_count + 1 + process.measure_count;
     bool index_has_room = 2 * count <= thread->node_index_size;
     bool nodes_have_room = count * sizeof *thread->nodes <= thread->nodes_extent.size;
     if (index_has_room && nodes_have_room)
@@ -91,7 +100,7 @@ static uint32_t add_node(struct thread *thread, uint32_t parent, uint32_t region
         return NODE_ROOT;
     uint32_t node = thread->slot->node_count;
     thread->nodes[node] = (struct journal_node){.parent = parent, .region = region};
-    PUBLISH(thread->slot->node_count, node + 1);
+    PUBLISH(thread->slot->node_count, add_measure_nodes(thread, node + 1, node));
     PUBLISH(*index_entry(thread, parent, region), node);
     return node;
 }

@@ -163,15 +163,21 @@ static bool look_for_hook(const struct step *step, void *state)
 }
 
 /* Unwinding for every call of a busy handler could starve the program, so an answer holds for a
- * while, as long as the calls stay near the handler's frame. */
+ * while, as long as the calls stay near the handler's frame and its signals stay blocked. */
 bool unwind_finds_interrupted_hook(struct thread *thread, uintptr_t sp)
 {
-    if (thread->handler_trust && thread->handler_sp - sp < HANDLER_REACH) {
+    sigset_t blocked;
+    uint64_t mask;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    memcpy(&mask, &blocked, sizeof mask);
+    if (thread->handler_trust && thread->handler_sp - sp < HANDLER_REACH &&
+        thread->handler_mask == mask) {
         thread->handler_trust--;
         return true;
     }
     struct hook_search search = {.hook_sp = thread->gate};
     walk_stack(look_for_hook, &search);
+    thread->handler_mask = mask;
     thread->handler_sp = search.handler_sp;
     thread->handler_trust = search.found ? HANDLER_TRUST : 0;
     return search.found || (search.last_sp != thread->stack_base && sp < thread->gate);

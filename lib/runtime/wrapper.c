@@ -52,7 +52,7 @@ void furrow_wrapper_count(furrow_handle region, const void *caller, uint64_t sta
 ALWAYS_INLINE struct thread *claim(uintptr_t *epoch)
 {
     uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
-    *epoch = gate_pass(current_thread, sp);
+    *epoch = gate_pass(current_thread, sp, false);
     return LIKELY(*epoch) ? current_thread : thread_claim(sp, false);
 }
 

@@ -1,0 +1,149 @@
+#include "finish/measures.h"
+
+#include "base/memory.h"
+#include "finish/call_tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The reader has checked that all three are there. */
+static void split_texts(const char *content, char *texts[3])
+{
+    texts[0] = (char *)content + 1;
+    for (int i = 1; i < 3; i++)
+        texts[i] = texts[i - 1] + strlen(texts[i - 1]) + 1;
+}
+
+/* A user's counter is its name alone, so this entry starts with a NUL. Then come the definitions.
+ */
+static void add_metric_class(struct conversion *conversion,
+                             const struct journal_thread_view *thread)
+{
+    const struct journal *journal = conversion->journal;
+    char *entry = NULL;
+    size_t size = 0;
+    (void)APPEND(entry, size);
+    for (uint32_t i = NODE_FIRST_CALL;
+         i < thread->about.node_count && thread->nodes[i].parent == NODE_ROOT; i++) {
+        const struct journal_definition *definition = journal->definitions[thread->nodes[i].region];
+        if (definition->kind != DEFINITION_MEASURE || conversion->measure_count == LIMIT_MEASURES)
+            break;
+        for (uint32_t at = 0; at < definition->size; at++)
+            *APPEND(entry, size) = ((const char *)definition_content(definition))[at];
+        conversion->measure_count++;
+    }
+    if (conversion->measure_count)
+        conversion->measure_class =
+            keys_add(&conversion->part->tables[TABLE_COUNTERS], entry, size);
+    free(entry);
+}
+
+void name_measures(struct conversion *conversion)
+{
+    const struct journal *journal = conversion->journal;
+    struct profile *profile = &conversion->part->profile;
+    for (uint32_t id = 0; id < journal->definition_count; id++) {
+        const char *content = definition_content(journal->definitions[id]);
+        uint32_t kind = journal->definitions[id]->kind;
+        char *texts[3];
+        if (kind == DEFINITION_MEASURE || kind == DEFINITION_FORMULA)
+            split_texts(content, texts);
+        if (kind == DEFINITION_MEASURE)
+            conversion->table_ids[id] = profile_add_counter(
+                profile, &(struct profile_counter){texts[0], texts[1], texts[2], content[0] != 0});
+        else if (kind == DEFINITION_FORMULA)
+            profile_add_metric(profile, &(struct profile_metric){texts[0], texts[1], texts[2]});
+    }
+    if (journal->thread_count)
+        add_metric_class(conversion, &journal->threads[0]);
+}
+
+static void add_column(const struct conversion *conversion, const struct journal_thread_view *from,
+                       const uint32_t *places, struct profile_thread *thread,
+                       const struct journal_node *latest)
+{
+    uint64_t *totals = allocate(thread->node_count, sizeof *totals);
+    for (uint32_t i = NODE_FIRST_CALL; i < from->about.node_count; i++) {
+        const struct journal_node *node = &from->nodes[i];
+        if (node->region != latest->region || node->parent < NODE_FIRST_CALL ||
+            from->nodes[node->parent].parent == NODE_OVERFLOW)
+            continue;
+        uint64_t stopwatch = stopwatch_runs(node->ticks)
+                                 ? stopwatch_stopped(node->ticks, latest->calls)
+                                 : node->ticks;
+        totals[places[node->parent]] += (int64_t)stopwatch < 0 ? 0 : stopwatch / 2;
+    }
+    keep_children_within_parents(thread, totals, sizeof *totals);
+    *APPEND(thread->columns, thread->column_count) =
+        (struct profile_column){conversion->table_ids[latest->region], totals};
+}
+
+void convert_measures(const struct conversion *conversion, const struct journal_thread_view *from,
+                      const uint32_t *places, struct profile_thread *thread)
+{
+    const struct journal_node *latest = &from->nodes[NODE_FIRST_CALL];
+    if (!conversion->measure_count ||
+        from->about.node_count < NODE_FIRST_CALL + conversion->measure_count ||
+        latest->ticks == MEASURES_FAILED)
+        return;
+    for (uint32_t i = 0; i < conversion->measure_count; i++)
+        if (conversion_id(conversion, latest[i].region, DEFINITION_MEASURE) != NO_ID)
+            add_column(conversion, from, places, thread, &latest[i]);
+}
+
+static void define_user_counter(struct definer *definer, OTF2_MetricRef id,
+                                OTF2_MetricMemberRef member, const char *text)
+{
+    OTF2_StringRef name = definer_string(definer, text);
+    OTF2_StringRef none = definer_string(definer, "");
+    definer_check(definer,
+                  OTF2_GlobalDefWriter_WriteMetricMember(
+                      definer->writer, member, name, none, OTF2_METRIC_TYPE_USER,
+                      OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, none));
+    definer_check(definer, OTF2_GlobalDefWriter_WriteMetricClass(definer->writer, id, 1, &member,
+                                                                 OTF2_METRIC_ASYNCHRONOUS,
+                                                                 OTF2_RECORDER_KIND_CPU));
+}
+
+/* As Score-P writes them. Returns the number of members. */
+static uint8_t define_measures(struct definer *definer, OTF2_MetricRef id,
+                               OTF2_MetricMemberRef first, const char *next, const char *end)
+{
+    OTF2_MetricMemberRef members[LIMIT_MEASURES];
+    uint8_t count = 0;
+    for (; next < end; count++) {
+        char *texts[3];
+        split_texts(next, texts);
+        OTF2_StringRef name = definer_string(definer, texts[0]);
+        OTF2_StringRef description = definer_string(definer, *next ? "estimate: multiplexed" : "");
+        OTF2_StringRef unit = definer_string(definer, *texts[1] ? texts[1] : "#");
+        OTF2_MetricType type =
+            strncmp(texts[0], "ru_", 3) == 0 || strncmp(texts[0], "rusage", 6) == 0
+                ? OTF2_METRIC_TYPE_RUSAGE
+                : OTF2_METRIC_TYPE_PAPI;
+        members[count] = first + count;
+        definer_check(definer, OTF2_GlobalDefWriter_WriteMetricMember(
+                                   definer->writer, members[count], name, description, type,
+                                   OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64,
+                                   OTF2_BASE_DECIMAL, 0, unit));
+        next = texts[2] + strlen(texts[2]) + 1;
+    }
+    definer_check(definer, OTF2_GlobalDefWriter_WriteMetricClass(
+                               definer->writer, id, count, members, OTF2_METRIC_SYNCHRONOUS_STRICT,
+                               OTF2_RECORDER_KIND_CPU));
+    return count;
+}
+
+void define_metrics(struct definer *definer)
+{
+    const struct keys *table = &definer->run->tables[TABLE_COUNTERS];
+    OTF2_MetricMemberRef member_count = 0;
+    for (uint32_t id = 0; id < table->count; id++) {
+        const char *entry = keys_get(table, id);
+        if (*entry || !keys_size(table, id))
+            define_user_counter(definer, id, member_count++, entry);
+        else
+            member_count +=
+                define_measures(definer, id, member_count, entry + 1, entry + keys_size(table, id));
+    }
+}

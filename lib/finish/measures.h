@@ -1,0 +1,18 @@
+/* Counters that were read at every enter and leave, and the formulas over them. */
+#ifndef FURROW_FINISH_MEASURES_H
+#define FURROW_FINISH_MEASURES_H
+
+#include "finish/conversion.h"
+#include "finish/definer.h"
+
+/* Adds them to the profile, and those that counted as one entry to TABLE_COUNTERS. */
+void name_measures(struct conversion *conversion);
+
+/* `places` has the profile's node for each call in the journal's tree. */
+void convert_measures(const struct conversion *conversion, const struct journal_thread_view *from,
+                      const uint32_t *places, struct profile_thread *thread);
+
+/* Entry i of TABLE_COUNTERS becomes metric class i. */
+void define_metrics(struct definer *definer);
+
+#endif

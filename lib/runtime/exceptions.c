@@ -1,0 +1,115 @@
+/* Under clang an exception skips exit hooks, and a skipped function that was inlined leaves no
+ * trace on the stack. But instrumentation takes its address, so it also has a copy of its own,
+ * whose unwind tables say whether it cleans up or catches. Only in the shared library. */
+#include "runtime/stack.h"
+
+#include <dlfcn.h>
+#include <unwind.h>
+
+const unsigned char *_Unwind_Find_FDE(void *pc, void *bases);
+
+enum handling { HANDLES_NOTHING, CLEANS_UP, MAY_CATCH };
+
+/* Where compilers put things in an entry of .eh_frame and in its parent, whose kind is "zPLR". */
+enum {
+    FDE_PARENT = 4,
+    FDE_EXTRA_SIZE = 16,
+    FDE_TABLE = 17,
+    CIE_KIND = 9,
+    CIE_EXTRA_SIZE = 17,
+    CIE_TABLE_ENCODING = 23
+};
+enum {
+    USUAL_CIE_EXTRA_SIZE = 7,
+    ENCODED_ABSOLUTE = 0x03,
+    ENCODED_RELATIVE = 0x1b,
+    ENCODED_ABSENT = 0xff
+};
+
+static THREAD_LOCAL uintptr_t landing_sp;
+
+static int32_t int_at(const unsigned char *bytes)
+{
+    int32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+static enum handling handling_of(uintptr_t function)
+{
+    void *bases[3];
+    const unsigned char *fde = _Unwind_Find_FDE((void *)function, (void *)bases);
+    if (!fde)
+        return MAY_CATCH;
+    const unsigned char *cie = fde + FDE_PARENT - int_at(fde + FDE_PARENT);
+    if (!strchr((const char *)cie + CIE_KIND, 'L'))
+        return HANDLES_NOTHING;
+    unsigned char encoding = cie[CIE_TABLE_ENCODING];
+    if (strcmp((const char *)cie + CIE_KIND, "zPLR") != 0 ||
+        cie[CIE_EXTRA_SIZE] != USUAL_CIE_EXTRA_SIZE || fde[FDE_EXTRA_SIZE] != sizeof(int32_t) ||
+        (encoding != ENCODED_ABSOLUTE && encoding != ENCODED_RELATIVE))
+        return MAY_CATCH;
+    int32_t place = int_at(fde + FDE_TABLE);
+    if (!place)
+        return HANDLES_NOTHING;
+    const unsigned char *table = encoding == ENCODED_RELATIVE
+                                     ? fde + FDE_TABLE + place
+                                     : (const unsigned char *)(uintptr_t)(uint32_t)place;
+    /* Its second byte tells how the types of its catch clauses are stored. */
+    return table[0] == ENCODED_ABSENT && table[1] == ENCODED_ABSENT ? CLEANS_UP : MAY_CATCH;
+}
+
+static const struct frame *function_at_or_below(const struct frame *frame)
+{
+    while (frame->subject && frame_is_region(frame))
+        frame--;
+    return frame;
+}
+
+/* Control is at `sp`, in a function that handles the exception at least in this way. */
+static bool is_skipped(const struct frame *function, uintptr_t sp, enum handling at_least)
+{
+    if (!function->subject)
+        return false;
+    if (function->sp + function->size <= sp)
+        return true;
+    const struct frame *caller = function_at_or_below(function - 1);
+    bool is_inlined_there = function->sp <= sp &&
+                            caller->return_address == function->return_address &&
+                            caller->sp + caller->size == function->sp + function->size;
+    return is_inlined_there && handling_of(function->subject) < at_least;
+}
+
+static void close_skipped_frames(uintptr_t sp, enum handling at_least)
+{
+    struct thread *thread = thread_claim_existing((uintptr_t)__builtin_dwarf_cfa());
+    if (!thread)
+        return;
+    const struct frame *survivor = thread->top;
+    for (const struct frame *function;
+         is_skipped(function = function_at_or_below(survivor), sp, at_least);)
+        survivor = function - 1;
+    stack_close_down_to(thread, survivor, clock_now());
+    thread_release(thread);
+}
+
+/* The language's runtime calls this just before each landing, to clean up or to catch. */
+EXPORT void _Unwind_SetIP(struct _Unwind_Context *context, _Unwind_Ptr landing_pad)
+{
+    static __typeof__(_Unwind_SetIP) *real;
+    if (!OBSERVE(real))
+        PUBLISH(real, (__typeof__(real))dlsym(RTLD_NEXT, "_Unwind_SetIP"));
+    landing_sp = _Unwind_GetCFA(context);
+    close_skipped_frames(landing_sp, CLEANS_UP);
+    real(context, landing_pad);
+}
+
+/* And this at the end of a catch block, when all cleaning up is over. */
+EXPORT void _Unwind_DeleteException(struct _Unwind_Exception *exception)
+{
+    if (landing_sp)
+        close_skipped_frames(landing_sp, MAY_CATCH);
+    landing_sp = 0;
+    if (exception->exception_cleanup)
+        exception->exception_cleanup(_URC_FOREIGN_EXCEPTION_CAUGHT, exception);
+}

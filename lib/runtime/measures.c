@@ -1,0 +1,135 @@
+#include "runtime/measures.h"
+
+#include "runtime/definitions.h"
+#include "runtime/helper.h"
+
+#include <dlfcn.h>
+
+static const struct counter_module *module;
+
+static void say_sentence(const char *sentence)
+{
+    say("%s", sentence);
+}
+
+static bool load_module(void)
+{
+    static char path[PATH_MAX];
+    if (!module && format_into(path, sizeof path, "%s/counters.so", helper_directory)) {
+        void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+        module = library ? dlsym(library, "furrow_counters") : NULL;
+        if (!module)
+            say("counters are missing: %s", dlerror());
+    }
+    return module;
+}
+
+static const struct definition *define_texts(enum definition_kind kind, const char *const texts[3],
+                                             bool is_estimate)
+{
+    static char content[LIMIT_TEXT_BYTES];
+    char *end = content;
+    *end++ = (char)is_estimate;
+    for (int i = 0; i < 3; i++) {
+        size_t length = strnlen(texts[i], sizeof content - (size_t)(end - content) - 3 + i);
+        end = mempcpy(end, texts[i], length);
+        *end++ = '\0';
+    }
+    return define_with_lock_held(kind, content, (size_t)(end - content));
+}
+
+void measures_plan(void)
+{
+    if ((!settings.counters[0] && !settings.metrics[0]) || !load_module())
+        return;
+    const struct counter_plan *plan = module->plan(&settings, say_sentence);
+    bool is_defined = plan;
+    unsigned count = 0;
+    for (unsigned i = 0; is_defined && i < plan->count; i++) {
+        const struct counter *counter = &plan->counters[i];
+        const char *texts[] = {counter->name, counter->unit,
+                               counter->missing ? counter->missing : ""};
+        const struct definition *definition =
+            define_texts(DEFINITION_MEASURE, texts, counter->is_estimate);
+        is_defined = definition;
+        if (definition && !counter->missing)
+            process.measures[count++] = definition->id;
+    }
+    for (unsigned i = 0; is_defined && i < plan->metric_count; i++) {
+        const struct derived_metric *metric = &plan->metrics[i];
+        define_texts(DEFINITION_FORMULA,
+                     (const char *[]){metric->name, metric->unit, metric->formula}, false);
+    }
+    process.measure_count = is_defined ? count : 0;
+}
+
+/* The thread's counts are then missing as a whole, rather than wrong. */
+static void give_up(struct thread *thread)
+{
+    PUBLISH(thread->nodes[NODE_FIRST_CALL].ticks, MEASURES_FAILED);
+    thread->is_measuring = false;
+    timeline_put_record(thread, RECORD_MEASURES, thread->slot->last_ticks, NULL, 0);
+}
+
+void measures_start(struct thread *thread)
+{
+    if (!process.measure_count)
+        return;
+    thread->counters = module->start();
+    thread->is_measuring = true;
+    if (!thread->counters)
+        give_up(thread);
+}
+
+/* Destructors that run later get the last values. */
+void measures_stop(struct thread *thread)
+{
+    if (thread->counters)
+        module->stop(thread->counters);
+    thread->counters = NULL;
+}
+
+static inline void read_values(struct thread *thread)
+{
+    if (UNLIKELY(!thread->counters))
+        return;
+    thread->is_reading = true;
+    bool has_read = module->read(thread->counters, thread->values);
+    thread->is_reading = false;
+    if (UNLIKELY(!has_read))
+        give_up(thread);
+    for (unsigned i = 0; i < process.measure_count; i++)
+        thread->nodes[NODE_FIRST_CALL + i].calls = thread->values[i];
+}
+
+void measures_read(struct thread *thread)
+{
+    if (thread->is_measuring)
+        read_values(thread);
+}
+
+void measures_put(struct thread *thread, uint32_t node, uint64_t ticks, bool is_enter)
+{
+    read_values(thread);
+    size_t size = process.measure_count * sizeof *thread->values;
+    timeline_make_room(thread, record_words(size) + 1);
+    if (UNLIKELY(!thread->is_measuring))
+        return;
+    timeline_append_record(thread, RECORD_MEASURES, ticks, thread->values, size);
+    /* A stopwatch may be in the other state already, after a signal handler's jump out of here. */
+    struct journal_node *totals = &thread->nodes[node + 1];
+    for (unsigned i = 0; i < process.measure_count; i++)
+        if (LIKELY(stopwatch_runs(totals[i].ticks) != is_enter))
+            totals[i].ticks = (is_enter ? stopwatch_started : stopwatch_stopped)(totals[i].ticks,
+                                                                                 thread->values[i]);
+}
+
+void measures_repair(struct thread *thread, uint32_t node)
+{
+    thread->is_reading = false;
+    struct journal_node *totals = &thread->nodes[node + 1];
+    for (unsigned i = 0;
+         node >= NODE_FIRST_CALL && node != NODE_HIDDEN && i < process.measure_count; i++)
+        if (stopwatch_runs(totals[i].ticks))
+            totals[i].ticks = stopwatch_stopped(totals[i].ticks, thread->values[i]);
+}
