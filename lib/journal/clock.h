@@ -8,6 +8,9 @@
 
 #define NS_PER_SECOND 1000000000U
 
+/* Quartz oscillators keep their rate to within this many parts in a million. */
+#define WORST_DRIFT_PPM 200
+
 enum clock_kind { CLOCK_KIND_MONOTONIC, CLOCK_KIND_CPU };
 
 /* Ties ticks to CLOCK_MONOTONIC. */

@@ -7,9 +7,6 @@
 #define YEAR_NS ((uint64_t)365 * 86400 * NS_PER_SECOND)
 #define SLOWEST_RATE ((uint64_t)1000 << NS_PER_TICK_SHIFT)
 
-/* Quartz oscillators keep their rate to within this many parts in a million. */
-#define WORST_DRIFT_PPM 200
-
 static uint64_t distance(uint64_t a, uint64_t b)
 {
     return a > b ? a - b : b - a;

@@ -18,26 +18,28 @@ void furrow_wrapper_describe_job(struct furrow_job *job)
     }
 }
 
-void furrow_wrapper_join_job(const struct furrow_job *job, uint32_t rank, uint32_t ranks)
+bool furrow_wrapper_join_job(const struct furrow_job *job, uint32_t rank, uint32_t ranks)
 {
     if (!process_is_recording())
-        return;
+        return false;
     process.has_mpi_wrappers = true;
     const struct journal_identity *identity = &process.header->identity;
-    if (!job->directory[0] ||
-        (job->key == directory_run_key() && identity->number == rank && identity->ranks == ranks))
-        return;
+    bool is_that_rank = identity->number == rank && identity->ranks == ranks;
+    if (!job->directory[0] || (job->key == directory_run_key() && is_that_rank))
+        return is_that_rank;
     struct shield shield;
     shield_raise(&shield);
     pthread_mutex_lock(&process.lock);
     pthread_mutex_lock(&process.log.lock);
-    if (!directory_move_to(job->directory, job->key, rank, ranks))
+    bool has_moved = directory_move_to(job->directory, job->key, rank, ranks);
+    if (!has_moved)
         say("rank %u cannot join the others in %s: %m", rank, job->directory);
     else if (identity->local_path[0])
         helper_start_mirror(rank);
     pthread_mutex_unlock(&process.log.lock);
     pthread_mutex_unlock(&process.lock);
     shield_lower(&shield);
+    return has_moved;
 }
 
 /* A time namespace counts as a host of its own, as its clock may be set apart. */

@@ -208,9 +208,13 @@ static void finish_at_exit(int status, void *unused)
     process_finish(JOURNAL_EXITED, status & 0xff);
 }
 
+/* A preloaded runtime is in every shell and daemon that the program starts as well. It waits for
+ * a first event, so that those leave nothing behind, and take no rank's place. */
 __attribute__((constructor(101))) static void start_before_main(void)
 {
-    process_is_recording();
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (!preloaded || !strstr(preloaded, "libfurrow.so"))
+        process_is_recording();
 }
 
 /* Other destructors may follow this one, but not a handler that is registered during exit. */

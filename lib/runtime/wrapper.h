@@ -56,9 +56,10 @@ struct furrow_job {
 };
 
 /* For MPI_Init: all ranks pass rank 0's job to furrow_wrapper_join_job(). That changes nothing
- * if the launcher's variables have told them already; otherwise the journal moves there. */
+ * if the launcher's variables have told them already; otherwise the journal moves there.
+ * False if the process is not that rank of the run afterwards. */
 void furrow_wrapper_describe_job(struct furrow_job *job);
-void furrow_wrapper_join_job(const struct furrow_job *job, uint32_t rank, uint32_t ranks);
+bool furrow_wrapper_join_job(const struct furrow_job *job, uint32_t rank, uint32_t ranks);
 
 /* This moment by the process's own reckoning, with no error. Processes with the same `domain`
  * read the same ticks, and must be given the same ties so that their events stay in order.
