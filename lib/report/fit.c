@@ -61,7 +61,7 @@ static size_t bytes_within(const char *text, size_t width)
  * That must be wider than the ellipsis, so it also has the bytes for it. */
 static char *elide(char *text, size_t head, size_t tail)
 {
-    char *cut = text + bytes_within(text, head);
+    char *cut = text + (head ? bytes_within(text, head) : 0);
     const char *rest = cut;
     for (size_t width = text_width(rest); width > tail;)
         width -= step(&rest);
@@ -144,6 +144,15 @@ static void drop_return_type(char *text)
         memmove(text, name, strlen(name) + 1);
 }
 
+static char *drop_scopes(char *text, size_t width)
+{
+    char *kept = fit_end(text, width) + ELLIPSIS_WIDTH;
+    const char *scope = strstr(kept, "::");
+    if (scope)
+        memmove(kept, scope, strlen(scope) + 1);
+    return text;
+}
+
 char *fit_name(char *text, size_t width)
 {
     if (text_width(text) <= width)
@@ -155,10 +164,12 @@ char *fit_name(char *text, size_t width)
         collapse(text, "()", 0, "(" ELLIPSIS ")");
     if (text_width(text) > width)
         collapse(text, "<>", 0, "<" ELLIPSIS ">");
+    if (text_width(text) > width)
+        collapse(text, "<>", 0, "<>");
     if (text_width(text) <= width)
         return text;
-    size_t room = width - ELLIPSIS_WIDTH, head = strstr(text, "::") ? 0 : room / 2;
-    return elide(text, head, room - head);
+    size_t room = width - ELLIPSIS_WIDTH;
+    return strstr(text, "::") ? drop_scopes(text, width) : elide(text, room / 2, room - room / 2);
 }
 
 char *bare_name(char *text)

@@ -127,13 +127,14 @@ static void write_section(const struct report *report, struct section *section)
     if (options->fold_recursion && options->views[VIEW_TREE]) {
         struct profile_thread merged = {.nodes = tree.nodes, .node_count = tree.count};
         call_tree_merge(&folded, &merged, true);
+        section->folded = folded.count < tree.count;
     }
     if (writer->begin_section)
         writer->begin_section(report, section);
     if (options->views[VIEW_FLAT])
         write_table(report, section, table_of_functions(&tree));
     if (options->views[VIEW_TREE])
-        write_table(report, section, table_of_paths(options->fold_recursion ? &folded : &tree));
+        write_table(report, section, table_of_paths(section->folded ? &folded : &tree));
     if (options->views[VIEW_CALLERS])
         write_table(report, section, table_of_callers(&tree, report->callees));
     fputs(writer->section_end, report->out);
@@ -150,9 +151,9 @@ static void write_report(const struct report *report)
     if (!views[VIEW_FLAT] && !views[VIEW_TREE] && !views[VIEW_CALLERS])
         count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        struct section section = {i, report->members, report->member_count, 0};
+        struct section section = {i, report->members, report->member_count, 0, false};
         if (options->per_thread)
-            section = (struct section){i, &report->members[i], 1, 0};
+            section = (struct section){i, &report->members[i], 1, 0, false};
         write_section(report, &section);
     }
     fputs(writers[options->format]->end, report->out);

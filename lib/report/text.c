@@ -78,7 +78,7 @@ static void write_title(const struct report *report, const struct section *secti
     static const char *const titles[] = {
         [VIEW_FLAT] = "Flat profile", [VIEW_TREE] = "Call tree", [VIEW_CALLERS] = "Callers"};
     static const char *const sorts[] = {"self time", "total time", "calls", "name"};
-    bool folded = table->view == VIEW_TREE && report->options.fold_recursion;
+    bool folded = table->view == VIEW_TREE && section->folded;
     char threads[PHRASE_SIZE] = "";
     if (section->member_count > 1)
         snprintf(threads, sizeof threads, ", summed over %s threads",
@@ -131,7 +131,7 @@ static size_t write_indent(FILE *out, uint32_t depth, size_t room)
         depth = (depth - 1) % levels;
     }
     for (uint32_t i = 0; i < depth; i++)
-        end = stpcpy(end, i % 2 ? ". " : "  ");
+        end = stpcpy(end, i % 2 ? "| " : "  ");
     return fwrite(guide, 1, (size_t)(end - guide), out);
 }
 
@@ -141,7 +141,7 @@ static void write_name(const struct report *report, const struct table *table,
     if (table->view == VIEW_CALLERS && row->depth)
         room -= fwrite("  from ", 1, strlen("  from "), report->out);
     else
-        room -= MIN(room, write_indent(report->out, row->depth, room));
+        room -= write_indent(report->out, row->depth, room);
     room = MAX(room, LEAST_NAME_WIDTH - strlen("  from "));
     char *label = row->region == NO_CALLER ? fit_start(copy_text("(no recorded caller)"), room)
                                            : region_label(&report->profile->regions[row->region],

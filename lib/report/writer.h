@@ -34,6 +34,7 @@ struct section {
     const struct member *members;
     uint32_t member_count;
     uint64_t time_ns; /* in the outermost calls: what percentages are of */
+    bool folded;      /* the tree had direct recursion, and shows it as one row */
 };
 
 struct writer {

@@ -1,10 +1,12 @@
 #include "trace/framing.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 
 #include <endian.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <otf2/otf2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -123,4 +125,34 @@ bool framing_check(const char *path, enum file_kind kind, uint64_t chunk_size, u
     *records = file.records;
     return whole || fail(error, "%s is cut short or damaged after %" PRIu64 " %s", path, *records,
                          kind == EVENT_FILE ? "events" : "definitions");
+}
+
+/* After its fixed part an anchor has three strings and, from version 2, a count of properties. */
+static bool properties_fit(const char *anchor, size_t size)
+{
+    enum { VERSION_AT = 7, STRINGS_AT = 46, STRING_COUNT = 3 };
+    if (size < STRINGS_AT || anchor[VERSION_AT] == 1)
+        return size >= STRINGS_AT;
+    size_t at = STRINGS_AT;
+    for (int i = 0; i < STRING_COUNT && at < size; i++)
+        at += strlen(anchor + at) + 1;
+    uint32_t count;
+    if (at + sizeof count > size)
+        return false;
+    memcpy(&count, anchor + at, sizeof count);
+    return (anchor[1] == LITTLE_ENDIAN_MARK ? le32toh(count) : be32toh(count)) <= size;
+}
+
+bool framing_check_anchor(const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && (uint64_t)status.st_size > OTF2_CHUNK_SIZE_MAX)
+        return fail(error, "%s is too large to be the anchor of an OTF2 trace", path);
+    size_t size;
+    char *anchor = file_read(path, &size, error);
+    if (!anchor)
+        return false;
+    bool fit = properties_fit(anchor, size);
+    free(anchor);
+    return fit || fail(error, "%s is damaged, or is not the anchor of an OTF2 trace", path);
 }

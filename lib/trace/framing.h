@@ -14,4 +14,7 @@ enum file_kind { EVENT_FILE, DEFINITION_FILE };
 bool framing_check(const char *path, enum file_kind kind, uint64_t chunk_size, uint64_t *records,
                    struct error *error);
 
+/* libotf2 allocates and walks as many properties as an anchor claims, up to four billion. */
+bool framing_check_anchor(const char *path, struct error *error);
+
 #endif

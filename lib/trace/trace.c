@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "trace/archive.h"
 #include "trace/errors.h"
+#include "trace/framing.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -10,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
 #define ANCHOR_SUFFIX ".otf2"
 
@@ -103,13 +103,10 @@ static void number_locations(struct trace *trace)
 
 static bool check_anchor_path(const char *path, struct error *error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return fail(error, "cannot read %s: %m", path);
     const char *suffix = strrchr(path, '.');
-    if (!S_ISREG(status.st_mode) || !suffix || strcmp(suffix, ANCHOR_SUFFIX) != 0)
+    if (!suffix || strcmp(suffix, ANCHOR_SUFFIX) != 0)
         return fail(error, "cannot read %s: it is not an " ANCHOR_SUFFIX " file", path);
-    return true;
+    return framing_check_anchor(path, error);
 }
 
 bool trace_open(struct trace *trace, const char *anchor_path, struct error *error)
