@@ -9,6 +9,8 @@ from lab import Lab
 
 def pytest_addoption(parser):
     parser.addoption("--build-dir", default="build", help="the CMake build directory to test")
+    parser.addoption("--kills", type=int, default=200, help="how many random programs to kill")
+    parser.addoption("--fuzz-runs", type=int, default=3000, help="inputs for each fuzz target")
 
 
 @pytest.fixture(scope="session")

@@ -2,15 +2,17 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 TESTS = Path(__file__).parent
 PROGRAMS = TESTS / "programs"
 TIMEOUT = 120
+CALL_EVENT = re.compile(r'^(ENTER|LEAVE) +(\d+) +\d+ +Region: "(.*)" <', re.MULTILINE)
 CXX = {"gcc": "g++", "clang": "clang++"}
 
 
@@ -87,6 +89,22 @@ class Result:
         assert summary["faults"] == []
         return summary
 
+    def replay(self):
+        """{"main;f;g": calls} by otf2-print, for a trace that is too large for the judge."""
+        printed = subprocess.run(["otf2-print", "-Werror", self.directory / "traces.otf2"],
+                                 capture_output=True, text=True, timeout=TIMEOUT)
+        assert printed.returncode == 0 and "INVALID" not in printed.stdout, printed.stderr
+        stacks, sums = defaultdict(list), Counter()
+        for kind, location, name in CALL_EVENT.findall(printed.stdout):
+            stack = stacks[location]
+            if kind == "ENTER":
+                stack.append((name, f"{stack[-1][1]};{name}" if stack else name))
+                sums[stack[-1][1]] += 1
+            else:
+                assert stack.pop()[0] == name
+        assert not any(stacks.values())
+        return dict(sums)
+
     def check(self, tree):
         """Both the profile and a faultless trace have exactly this call tree."""
         assert self.tree() == tree
@@ -94,6 +112,9 @@ class Result:
 
 
 class Lab:
+    programs = PROGRAMS
+    result = Result
+
     def __init__(self, prefix, cache, directory):
         self.prefix, self.cache, self.directory = prefix, cache, directory
         self.runs, self.started = 0, []
@@ -105,7 +126,7 @@ class Lab:
     def close(self):
         for process in self.started:
             process.kill()
-            process.communicate()
+            process.wait()
         # Traces are large, and pytest keeps its directories.
         for events in self.directory.rglob("traces"):
             shutil.rmtree(events, ignore_errors=True)
@@ -123,6 +144,17 @@ class Lab:
     def pkg_config(self, *arguments):
         return shlex.split(self.run("pkg-config", *arguments, check=True).stdout)
 
+    @staticmethod
+    def slurm(rank, ranks):
+        """What srun puts into the environment of a rank."""
+        return {"SLURM_JOB_ID": "4711", "SLURM_STEP_ID": "0", "SLURM_PROCID": str(rank),
+                "SLURM_STEP_NUM_TASKS": str(ranks)}
+
+    def static_library(self):
+        """What to link with in place of the shared library."""
+        archive = next(self.prefix.rglob("libfurrow.a"))
+        return [archive, f"-Wl,-rpath,{archive.parent}"]
+
     def build(self, source, cc="gcc", flags=(), instrument=True, libs=None):
         """Compiles a file under test/programs, or any absolute path, once for each set of options.
 
@@ -131,7 +163,7 @@ class Lab:
         """
         source = PROGRAMS / source
         compiler = {".cpp": CXX.get(cc, cc), ".f90": "gfortran"}.get(source.suffix.lower(), cc)
-        command = [compiler, "-O2", "-g", "-pthread", f"-I{PROGRAMS}",
+        command = [compiler, "-O2", "-g", "-pthread", "-D_GNU_SOURCE", f"-I{PROGRAMS}",
                    *(["-finstrument-functions"] if instrument else []),
                    *self.pkg_config("--cflags", "furrow"), source, *flags,
                    *(self.pkg_config("--libs", "furrow") if libs is None else libs)]

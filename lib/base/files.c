@@ -78,7 +78,9 @@ bool file_move(const char *from_directory, const char *from_name, const char *to
 {
     char *from = format_text("%s/%s", from_directory, from_name);
     char *to = format_text("%s/%s", to_directory, to_name);
-    bool moved = rename(from, to) == 0 || errno == ENOENT || fail(error, "cannot write %s: %m", to);
+    bool moved = rename(from, to) == 0 ||
+                 (errno == ENOENT && access(from, F_OK) != 0 && errno == ENOENT) ||
+                 fail(error, "cannot write %s: %m", to);
     free(from);
     free(to);
     return moved;

@@ -39,8 +39,8 @@ void announce_result(const struct part *run, const char *directory, bool is_quie
 {
     say_notes(&run->profile);
     if (run->facts.needs_journal)
-        say(copy_text("The journal is kept, as it holds more than the result. Given more disk "
-                      "space, `furrow recover` tries again."));
+        say(copy_text("The journal is kept, as it may hold more than the result; `furrow recover` "
+                      "tries again."));
     uint64_t calls = 0;
     for (uint32_t i = 0; i < run->profile.process_count; i++)
         calls += count_calls(&run->profile.processes[i]);

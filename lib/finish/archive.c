@@ -9,6 +9,14 @@
 #include <otf2/OTF2_Pthread_Locks.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+/* libotf2 seeds a trace's random id with this. The C library's version looks up the host's name,
+ * and on a compute node may wait long for a name server. */
+__attribute__((visibility("default"))) long gethostid(void)
+{
+    return getpid();
+}
 
 static OTF2_FlushType always_flush(void *user, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool is_final)

@@ -73,8 +73,8 @@ static bool delete_journal(const struct site *site, struct error *error)
     size_t local_count = 0;
     for (uint32_t i = 0; i < site->survey.count; i++) {
         struct journal_identity identity;
-        int log = log_open(site->journal, site->survey.numbers[i], &identity, error);
-        if (log >= 0 && close(log) == 0 && identity.local_path[0])
+        if (log_identify(site->journal, site->survey.numbers[i], &identity, error) &&
+            identity.local_path[0])
             *APPEND(locals, local_count) = identity;
     }
     bool deleted =
@@ -187,8 +187,8 @@ bool finish_process(const char *directory, uint32_t number, bool is_quiet, struc
     struct site site;
     site_open(&site, directory);
     struct journal_identity self;
-    int log = log_open(site.journal, number, &self, error);
-    bool finished = log >= 0 && close(log) == 0 && finish_as(&site, &self, is_quiet, error);
+    bool finished = log_identify(site.journal, number, &self, error) &&
+                    finish_as(&site, &self, is_quiet, error);
     site_close(&site);
     return finished;
 }
@@ -215,9 +215,23 @@ static enum writer_state wait_for_writers(struct site *site, struct journal_iden
     }
 }
 
+/* Nothing is touched in a directory that only looks like a run's. */
+static bool has_readable_log(const struct site *site, struct error *error)
+{
+    struct journal_identity identity;
+    for (uint32_t i = 0; i < site->survey.count; i++)
+        if (log_identify(site->journal, site->survey.numbers[i], &identity, error))
+            return true;
+    return false;
+}
+
 static bool recover_at(struct site *site, struct error *error)
 {
     struct journal_identity found;
+    resurvey(site);
+    if (site->survey.count && !has_readable_log(site, error) &&
+        file_exists(site->directory, RESULT_JOURNAL))
+        return false;
     enum writer_state writer = wait_for_writers(site, &found);
     if (!file_exists(site->directory, RESULT_JOURNAL) &&
         file_exists(site->directory, RESULT_PROFILE)) {

@@ -81,12 +81,11 @@ bool mirror_start(const char *directory, uint32_t number, struct error *error)
 {
     struct mirror mirror = {.journal_directory = format_text("%s/" RESULT_JOURNAL, directory)};
     mirror.copy_path = format_text(JOURNAL_LIVE_NAME, mirror.journal_directory, number);
-    int log = log_open(mirror.journal_directory, number, &mirror.identity, error);
-    enum writer_state writer;
-    mirror.live = log >= 0 && close(log) == 0
-                      ? live_open(mirror.journal_directory, &mirror.identity, &writer)
-                      : -1;
-    if (log >= 0 && mirror.live < 0)
+    bool is_known = log_identify(mirror.journal_directory, number, &mirror.identity, error);
+    mirror.live =
+        is_known ? live_open(mirror.journal_directory, &mirror.identity, &(enum writer_state){0})
+                 : -1;
+    if (is_known && mirror.live < 0)
         fail(error, "cannot read %s", mirror.identity.local_path);
     bool started = mirror.live >= 0 && write_copy(&mirror, WRITER_ALIVE, error);
     pid_t child = started ? fork() : -1;

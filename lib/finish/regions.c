@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "symbols/symbols.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,6 +26,7 @@ struct namer {
     struct module *modules; /* by definition */
     struct keys known;      /* the places that the shared part has named */
     uint32_t *known_ids;
+    uint32_t homeless_functions;
 };
 
 /* A function's place has no region; a site's has the one that is called there. */
@@ -74,7 +76,7 @@ static struct symbols *symbols_of(struct namer *namer, struct module *module)
     module->symbols = symbols_open(about->path, about->build_id, about->build_id_size, &error);
     /* A program that was rebuilt or deleted during its run can still be read through its process.
      */
-    if (!module->symbols && about->build_id_size) {
+    if (!module->symbols && about->build_id_size && errno != ENOMEM && errno != EMFILE) {
         char *path = format_text("/proc/%u/exe", namer->conversion->journal->identity->pid);
         module->symbols =
             symbols_open(path, about->build_id, about->build_id_size, &(struct error){0});
@@ -103,6 +105,7 @@ static uint32_t add_function(struct namer *namer, const struct journal_function 
         .name = made_up, .mangled = made_up, .file = "", .offset = function->offset};
     if (symbols_of(namer, module) && !symbols_find(module->symbols, function->offset, &symbol))
         module->unnamed_functions++;
+    namer->homeless_functions += !module;
     id = profile_add_region(namer->profile,
                             &(struct profile_region){
                                 .name = (char *)symbol.name,
@@ -200,8 +203,13 @@ void name_definitions(struct conversion *conversion)
     struct namer namer = {conversion, &conversion->part->profile,
                           .modules = allocate(count, sizeof *namer.modules)};
     remember_shared_names(&namer);
-    for (uint32_t id = 0; id < count; id++)
+    for (uint32_t id = 0; id < count; id++) {
+        errno = 0;
         name_definition(&namer, id);
+        /* Names that are missing for a passing reason can be had from the journal later. */
+        conversion->part->facts.needs_journal |=
+            errno == ENOMEM || errno == EMFILE || errno == ENFILE;
+    }
     for (const struct module *module = namer.modules; module < namer.modules + count; module++) {
         if (module->unnamed_functions)
             add_note(conversion->process,
@@ -210,6 +218,10 @@ void name_definitions(struct conversion *conversion)
                      module->about->path, module->unnamed_functions);
         symbols_close(module->symbols);
     }
+    if (namer.homeless_functions)
+        add_note(conversion->process,
+                 "Functions shown by their address, as they lay in no known module: %u.",
+                 namer.homeless_functions);
     free(namer.modules);
     free(namer.known_ids);
     keys_free(&namer.known);

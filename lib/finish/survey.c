@@ -55,10 +55,8 @@ static enum writer_state state_of(const char *journal_directory, uint32_t number
     bool has_part = group_exists(parts, 0, number);
     free(parts);
     /* An unreadable log is never deleted, so its writer need not be waited for. */
-    int log = has_part ? -1 : log_open(journal_directory, number, identity, &(struct error){0});
-    if (log < 0)
+    if (has_part || !log_identify(journal_directory, number, identity, &(struct error){0}))
         return WRITER_GONE;
-    close(log);
     enum writer_state writer;
     int live = live_open(journal_directory, identity, &writer);
     if (live >= 0)

@@ -50,6 +50,13 @@ int log_open(const char *journal_directory, uint32_t number, struct journal_iden
     return log;
 }
 
+bool log_identify(const char *journal_directory, uint32_t number, struct journal_identity *identity,
+                  struct error *error)
+{
+    int log = log_open(journal_directory, number, identity, error);
+    return log >= 0 && close(log) == 0;
+}
+
 static int open_if_same_process(const char *path, const struct journal_identity *identity,
                                 struct journal_header *header)
 {

@@ -21,6 +21,9 @@ enum writer_state {
 int log_open(const char *journal_directory, uint32_t number, struct journal_identity *identity,
              struct error *error);
 
+bool log_identify(const char *journal_directory, uint32_t number, struct journal_identity *identity,
+                  struct error *error);
+
 /* Opens the freshest N.live of the process: the mapped file if this host has it, else the copy.
  * Returns a descriptor or -1, and sets `writer` either way. */
 int live_open(const char *journal_directory, const struct journal_identity *identity,

@@ -9,7 +9,7 @@ target_compile_options(furrow_runtime PRIVATE
   -fno-tree-vectorize -fno-tree-slp-vectorize -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
 set(runtime_archives furrow_config furrow_journal furrow_base)
 
-add_library(furrow SHARED exceptions.c jumps.c $<TARGET_OBJECTS:furrow_runtime>)
+add_library(furrow SHARED exceptions.c jumps.c landing.c $<TARGET_OBJECTS:furrow_runtime>)
 target_link_libraries(furrow PRIVATE ${runtime_archives} Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding needs much stack, which a crashing program may not have.
 target_link_options(furrow PRIVATE

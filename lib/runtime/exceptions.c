@@ -1,9 +1,12 @@
 /* Under clang an exception skips exit hooks, and a skipped function that was inlined leaves no
  * trace on the stack. But instrumentation takes its address, so it also has a copy of its own,
  * whose unwind tables say whether it cleans up or catches. Only in the shared library. */
-#include "runtime/stack.h"
+#include "journal/format.h"
+#include "runtime/landing.h"
+#include "runtime/system.h"
 
 #include <dlfcn.h>
+#include <string.h>
 #include <unwind.h>
 
 const unsigned char *_Unwind_Find_FDE(void *pc, void *bases);
@@ -59,38 +62,14 @@ static enum handling handling_of(uintptr_t function)
     return table[0] == ENCODED_ABSENT && table[1] == ENCODED_ABSENT ? CLEANS_UP : MAY_CATCH;
 }
 
-static const struct frame *function_at_or_below(const struct frame *frame)
+static bool may_clean_up(uintptr_t function)
 {
-    while (frame->subject && frame_is_region(frame))
-        frame--;
-    return frame;
+    return handling_of(function) >= CLEANS_UP;
 }
 
-/* Control is at `sp`, in a function that handles the exception at least in this way. */
-static bool is_skipped(const struct frame *function, uintptr_t sp, enum handling at_least)
+static bool may_catch(uintptr_t function)
 {
-    if (!function->subject)
-        return false;
-    if (function->sp + function->size <= sp)
-        return true;
-    const struct frame *caller = function_at_or_below(function - 1);
-    bool is_inlined_there = function->sp <= sp &&
-                            caller->return_address == function->return_address &&
-                            caller->sp + caller->size == function->sp + function->size;
-    return is_inlined_there && handling_of(function->subject) < at_least;
-}
-
-static void close_skipped_frames(uintptr_t sp, enum handling at_least)
-{
-    struct thread *thread = thread_claim_existing((uintptr_t)__builtin_dwarf_cfa());
-    if (!thread)
-        return;
-    const struct frame *survivor = thread->top;
-    for (const struct frame *function;
-         is_skipped(function = function_at_or_below(survivor), sp, at_least);)
-        survivor = function - 1;
-    stack_close_down_to(thread, survivor, clock_now());
-    thread_release(thread);
+    return handling_of(function) == MAY_CATCH;
 }
 
 /* The language's runtime calls this just before each landing, to clean up or to catch. */
@@ -100,7 +79,7 @@ EXPORT void _Unwind_SetIP(struct _Unwind_Context *context, _Unwind_Ptr landing_p
     if (!OBSERVE(real))
         PUBLISH(real, (__typeof__(real))dlsym(RTLD_NEXT, "_Unwind_SetIP"));
     landing_sp = _Unwind_GetCFA(context);
-    close_skipped_frames(landing_sp, CLEANS_UP);
+    land_at(landing_sp, may_clean_up);
     real(context, landing_pad);
 }
 
@@ -108,7 +87,7 @@ EXPORT void _Unwind_SetIP(struct _Unwind_Context *context, _Unwind_Ptr landing_p
 EXPORT void _Unwind_DeleteException(struct _Unwind_Exception *exception)
 {
     if (landing_sp)
-        close_skipped_frames(landing_sp, MAY_CATCH);
+        land_at(landing_sp, may_catch);
     landing_sp = 0;
     if (exception->exception_cleanup)
         exception->exception_cleanup(_URC_FOREIGN_EXCEPTION_CAUGHT, exception);

@@ -1,45 +1,75 @@
-/* Notes the moment of a longjmp, so that the skipped calls end then and not at the thread's next
- * event, and so that no cached edge is trusted for that event. Only in the shared library: in a
- * fully static program these would displace the real ones. */
-#include "runtime/timeline.h"
+/* Stands behind longjmp() and its kin. Only in the shared library: in a fully static program these
+ * would displace the real ones. */
+#include "runtime/landing.h"
+#include "runtime/thread.h"
 
 #include <dlfcn.h>
 
-typedef void jump_function(void *buffer, int value);
+typedef void jump_function(uintptr_t *buffer, int value);
+
+/* The C library stores the stack pointer in this word, xored with a secret and rotated. */
+#if defined(__x86_64__)
+enum { SP_WORD = 6, SP_ROTATION = 17 };
+#else
+enum { SP_WORD = 13, SP_ROTATION = 0 };
+#endif
+
+int _setjmp(uintptr_t *buffer) __attribute__((returns_twice));
 
 static jump_function *real_jump, *real_checked_jump;
+static uintptr_t secret;
+
+static uintptr_t stored_sp(const uintptr_t *buffer)
+{
+    uintptr_t word = buffer[SP_WORD];
+    return (word >> SP_ROTATION | word << (-SP_ROTATION & 63)) ^ secret;
+}
+
+__attribute__((noinline)) static uintptr_t callers_sp(void)
+{
+    __asm__ volatile("");
+    return (uintptr_t)__builtin_dwarf_cfa();
+}
 
 /* Early, as a jump often comes from a signal handler. The C library has one function behind
  * longjmp, _longjmp and siglongjmp. */
-__attribute__((constructor(101))) static void find_real_jumps(void)
+__attribute__((constructor(101))) static void prepare(void)
 {
+    uintptr_t buffer[64];
+    _setjmp(buffer);
+    secret ^= stored_sp(buffer) ^ callers_sp();
     real_jump = (jump_function *)dlsym(RTLD_NEXT, "siglongjmp");
     real_checked_jump = (jump_function *)dlsym(RTLD_NEXT, "__longjmp_chk");
 }
 
-static void note_jump(void)
+/* Compilers never inline a function that calls setjmp(). */
+static bool never(uintptr_t function)
 {
-    struct thread *thread = current_thread;
-    if (!real_checked_jump)
-        find_real_jumps();
-    if (!thread_exists() || shield_depth)
-        return;
-    if (!thread->jump_ticks)
-        thread->jump_ticks = clock_now();
-    thread->handler_trust = 0;
-    if (thread->gate % 2)
-        thread->gate = GATE_SHUT;
+    (void)function;
+    return false;
 }
 
-static void jump(void *buffer, int value)
+static void note_jump(const uintptr_t *buffer)
 {
-    note_jump();
+    if (!real_checked_jump)
+        prepare();
+    land_at(stored_sp(buffer), never);
+    /* In case this leaves a hook that a signal has interrupted. */
+    if (thread_exists()) {
+        current_thread->handler_trust = 0;
+        current_thread->is_reading = false;
+    }
+}
+
+static void jump(uintptr_t *buffer, int value)
+{
+    note_jump(buffer);
     real_jump(buffer, value);
 }
 
-static void checked_jump(void *buffer, int value)
+static void checked_jump(uintptr_t *buffer, int value)
 {
-    note_jump();
+    note_jump(buffer);
     real_checked_jump(buffer, value);
 }
 

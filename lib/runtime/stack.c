@@ -91,13 +91,6 @@ void stack_close_down_to(struct thread *thread, const struct frame *survivor, ui
     }
 }
 
-static void close_skipped_down_to(struct thread *thread, const struct frame *survivor,
-                                  uint64_t ticks)
-{
-    stack_close_down_to(thread, survivor, thread->jump_ticks ? thread->jump_ticks : ticks);
-    thread->jump_ticks = 0;
-}
-
 void stack_close_all(struct thread *thread)
 {
     /* The caller of a thread that is long dead must not lend it its own time. */
@@ -198,7 +191,7 @@ static void widen_to(struct edge *link, uint64_t drop)
 static uint32_t close_skipped(struct thread *thread, const struct call *call, uint64_t ticks)
 {
     struct unwinding found = unwind_to_live_frame(thread, call);
-    close_skipped_down_to(thread, found.live, ticks);
+    stack_close_down_to(thread, found.live, ticks);
     return found.frame_size;
 }
 
@@ -244,14 +237,13 @@ static bool find_link(struct thread *thread, const struct call *call, uint64_t t
 {
     uint64_t site;
     *link = *link_from_top(thread, call, &site);
-    return (!thread->jump_ticks && edge_fits(link, thread->top->sp - call->sp)) ||
-           learn_link(thread, call, ticks, link);
+    return edge_fits(link, thread->top->sp - call->sp) || learn_link(thread, call, ticks, link);
 }
 
 void stack_close_skipped(struct thread *thread, const struct call *call)
 {
     struct edge link;
-    if (thread->top->sp || thread->jump_ticks)
+    if (thread->top->sp)
         find_link(thread, call, TICKS_NOW, &link);
 }
 
@@ -327,13 +319,13 @@ void stack_leave_function(struct thread *thread, const struct call *call, uint64
             break;
         }
     }
-    close_skipped_down_to(thread, kept, ticks);
+    stack_close_down_to(thread, kept, ticks);
     lift_out(thread, function, ticks);
 }
 
 void stack_leave_region(struct thread *thread, const struct call *call, uint64_t ticks)
 {
-    if (thread->top->subject != call->subject || thread->jump_ticks)
+    if (thread->top->subject != call->subject)
         stack_close_skipped(thread, call);
     const struct frame *inner_region = NULL;
     struct frame *region = thread->top;

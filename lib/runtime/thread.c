@@ -189,8 +189,7 @@ static void catch_up(struct thread *thread)
 /* Reading counters may call back into the program. */
 static bool is_still_in_hook(struct thread *thread, uintptr_t sp)
 {
-    return (thread->is_reading && !thread->jump_ticks && sp < thread->gate) ||
-           unwind_finds_interrupted_hook(thread, sp);
+    return (thread->is_reading && sp < thread->gate) || unwind_finds_interrupted_hook(thread, sp);
 }
 
 struct thread *thread_claim(uintptr_t sp, bool is_countable)
@@ -222,5 +221,5 @@ void thread_release(struct thread *thread)
 {
     bool calls_out = thread->is_measuring || process.clock_kind != CLOCK_KIND_CPU;
     uintptr_t open = thread->epoch + (calls_out ? GATE_CALLS_OUT : 0);
-    PUBLISH(thread->gate, thread->is_paused || thread->jump_ticks ? GATE_SHUT : open);
+    PUBLISH(thread->gate, thread->is_paused ? GATE_SHUT : open);
 }

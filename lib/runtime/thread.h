@@ -50,7 +50,6 @@ struct thread {
     size_t node_index_size;
     struct extent buffer_extent, nodes_extent;
     uintptr_t epoch;
-    uint64_t jump_ticks;   /* of a longjmp whose skipped frames are still open, or 0 */
     uintptr_t stack_base;  /* where unwinding from the outermost frame ends */
     uintptr_t handler_sp;  /* of a signal handler that is known to have interrupted a hook */
     uint64_t handler_mask; /* the signals that are blocked in it */
