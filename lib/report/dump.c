@@ -16,13 +16,14 @@ struct walk {
     struct call *stack;
     size_t depth, capacity;
     size_t held; /* the depth inside a call whose line waits to see if it is a leaf; else 0 */
+    struct call held_call;
 };
 
 static void release_held(struct walk *walk)
 {
     if (!walk->held)
         return;
-    const struct call *call = &walk->stack[walk->held - 1];
+    const struct call *call = &walk->held_call;
     print_call(walk->printer, CALL_ENTER, call->region, call->ns, NO_DURATION, walk->held - 1);
     walk->held = 0;
 }
@@ -50,6 +51,7 @@ static void enter(struct walk *walk, const struct event *event)
         return;
     release_held(walk);
     walk->held = walk->depth;
+    walk->held_call = walk->stack[walk->depth - 1];
     if (walk->printer->json)
         release_held(walk);
 }

@@ -98,7 +98,7 @@ static void gather(const struct report *report, bool signalled, struct crowd **c
         struct frame *frames = last_stack(thread, &depth);
         uint32_t index =
             base + keys_add(&stacks, depth ? (void *)frames : "", depth * sizeof *frames);
-        if (index == *count)
+        if (index >= *count)
             APPEND(*crowds, *count)->first = &report->members[i];
         (*crowds)[index].count++;
         free(frames);
