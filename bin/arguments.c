@@ -55,8 +55,7 @@ static bool take_common(struct selection *selection, const struct argument *argu
     }
 }
 
-static bool reject_option(const struct run_command *command, int id, char **argv,
-                          struct error *error)
+bool reject_option(const struct option *options, int id, char **argv, struct error *error)
 {
     const char *given = argv[optind - 1];
     if (id == ':')
@@ -68,7 +67,7 @@ static bool reject_option(const struct run_command *command, int id, char **argv
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(given + 2, "="), given + 2);
     struct guess guess = {.word = name};
-    for (const struct option *option = command->options; option->name; option++)
+    for (const struct option *option = options; option->name; option++)
         guess_consider(&guess, option->name);
     if (guess.nearest)
         return fail(error, "unknown option --%s; did you mean --%s?", name, guess.nearest);
@@ -84,7 +83,7 @@ static bool parse_and_run(const struct run_command *command, void *request,
             return true;
         }
         if (id == ':' || id == '?')
-            return reject_option(command, id, argv, error);
+            return reject_option(command->options, id, argv, error);
         struct argument argument = {id, command->options[index].name, optarg, error};
         if (!(id < OPTION_OWN ? take_common(selection, &argument)
                               : command->take(request, &argument)))

@@ -37,6 +37,9 @@ struct run_command {
 int run_command_line(const struct run_command *command, void *request, struct selection *selection,
                      int argc, char **argv);
 
+/* Always false: explains why getopt_long() has returned `id`, which is '?' or ':'. */
+bool reject_option(const struct option *options, int id, char **argv, struct error *error);
+
 /* Always false: says what the option takes instead. */
 bool reject_value(const struct argument *argument, const char *expected);
 

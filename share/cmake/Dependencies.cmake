@@ -14,6 +14,7 @@ pkg_check_modules(CMOCKA QUIET IMPORTED_TARGET cmocka)
 pkg_check_modules(MUPARSER QUIET muparser>=2.2)
 pkg_check_modules(PAPI QUIET IMPORTED_TARGET papi>=6)
 find_library(IBERTY_LIBRARY iberty)
+include(${PROJECT_SOURCE_DIR}/wrappers/mpi/Find.cmake)
 
 # check_language() remembers a failure, which would hide a compiler that is installed later.
 if(NOT CMAKE_Fortran_COMPILER)
@@ -32,6 +33,11 @@ furrow_part("Derived metrics" MUPARSER_FOUND "muparser ${MUPARSER_VERSION}" libm
 furrow_part("PAPI counters" PAPI_FOUND "PAPI ${PAPI_VERSION}" libpapi-dev)
 furrow_part("Fortran module" CMAKE_Fortran_COMPILER
   "${CMAKE_Fortran_COMPILER_ID} ${CMAKE_Fortran_COMPILER_VERSION}" gfortran)
+furrow_part("MPI: Open MPI" MPI_openmpi_title "${MPI_openmpi_title}" "libopenmpi-dev python3")
+furrow_part("MPI: MPICH and its kin" MPI_mpich_title "${MPI_mpich_title}" "libmpich-dev python3")
+if(MPI_other_title)
+  furrow_part("MPI: another" MPI_other_title "${MPI_other_title}" "")
+endif()
 require_parts()
 
 add_library(Dep::jsonc ALIAS PkgConfig::JSONC)

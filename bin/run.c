@@ -1,0 +1,217 @@
+/* furrow run: becomes the program, with the runtime and the wrappers for its MPI preloaded. */
+#include "arguments.h"
+#include "base/memory.h"
+#include "commands.h"
+#include "config/options.h"
+#include "program.h"
+#include "wrappers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NO_MPI "none"
+
+/* The default comes first. */
+static const struct wrapper {
+    const char *name, *title;
+    long abi_number;
+} wrappers[] = {BUILD_MPI_WRAPPERS{0}};
+
+/* Below these, an id is OPTION_OWN plus a row of the option table. */
+enum { OPTION_MPI = OPTION_OWN + OPTION_COUNT, OPTION_CONFIG };
+
+struct request {
+    struct settings settings;
+    const char *mpi;
+    bool wants_help;
+};
+
+static void say(const char *sentence)
+{
+    fprintf(stderr, "furrow: %s\n", sentence);
+}
+
+static void print_usage(const struct option *options)
+{
+    puts("Usage: furrow run [OPTIONS] -- PROGRAM [ARGUMENTS]\n\n"
+         "Records a program that is not linked with Furrow: its MPI calls and messages, and its\n"
+         "functions if it was compiled with -finstrument-functions. The exit status is its own.\n\n"
+         "  --mpi=NAME\n      The wrappers to use, instead of those that fit the program:");
+    for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++)
+        printf("      %s (%s)\n", wrapper->name, wrapper->title);
+    puts("      " NO_MPI "\n  --config=FILE\n      A settings file, which the options override");
+    for (size_t i = 0; i < OPTION_COUNT; i++)
+        printf("  --%s%s\n      %s\n", options[i].name,
+               options[i].has_arg == optional_argument ? "[=false]" : "=VALUE",
+               option_rows[i].help);
+    puts("\nExample:\n  mpirun -np 4 furrow run --output=result -- ./solver input.dat");
+}
+
+/* Each setting is an option, with dashes for its underscores. */
+static const struct option *list_options(void)
+{
+    static struct short_text names[OPTION_COUNT];
+    static struct option options[OPTION_COUNT + 4] = {
+        [OPTION_COUNT] = {"mpi", required_argument, NULL, OPTION_MPI},
+        {"config", required_argument, NULL, OPTION_CONFIG},
+        {"help", no_argument, NULL, 'h'},
+    };
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        char *name = names[i].text;
+        snprintf(name, sizeof names[i].text, "%s", option_rows[i].key);
+        for (char *underscore; (underscore = strchr(name, '_'));)
+            *underscore = '-';
+        options[i] = (struct option){
+            name, option_rows[i].type == &type_BOOL ? optional_argument : required_argument, NULL,
+            OPTION_OWN + i};
+    }
+    return options;
+}
+
+static bool take_setting(struct request *request, const struct argument *argument)
+{
+    const struct option_row *row = &option_rows[argument->id - OPTION_OWN];
+    struct short_text why = {""}, variable;
+    if (!row->type->parse(argument->value, (char *)&request->settings + row->offset, &why))
+        return why.text[0] ? fail(argument->error, "--%s cannot be \"%s\": %s", argument->name,
+                                  argument->value, why.text)
+                           : reject_value(argument, row->type->expected);
+    setenv(option_variable(row->key, &variable), argument->value, true);
+    return true;
+}
+
+static bool parse(struct request *request, int argc, char **argv, struct error *error)
+{
+    const struct option *options = list_options();
+    for (int id, index; (id = getopt_long(argc, argv, "+:h", options, &index)) != -1;) {
+        if (id == ':' || id == '?')
+            return reject_option(options, id, argv, error);
+        if (id == 'h') {
+            print_usage(options);
+            return request->wants_help = true;
+        }
+        if (id == OPTION_MPI)
+            request->mpi = optarg;
+        else if (id == OPTION_CONFIG)
+            setenv(SETTINGS_FILE_VARIABLE, optarg, true);
+        else if (!take_setting(request, &(struct argument){id, options[index].name,
+                                                           optarg ? optarg : "true", error}))
+            return false;
+    }
+    return optind < argc || fail(error, "run needs a program; see `furrow run --help`");
+}
+
+static const struct wrapper *wrapper_named(const char *name)
+{
+    for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++)
+        if (strcmp(wrapper->name, name) == 0)
+            return wrapper;
+    return NULL;
+}
+
+static const struct wrapper *wrapper_for_library(const char *file)
+{
+    const char *number = strstr(file, ".so.");
+    for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++)
+        if (wrapper->abi_number == (number ? strtol(number + strlen(".so."), NULL, 10) : 0))
+            return wrapper;
+    fprintf(stderr,
+            "furrow: MPI is not recorded: the program uses %s, for which this Furrow has no "
+            "wrappers. Build it with that MPI's mpicc in PATH\n",
+            file);
+    return NULL;
+}
+
+/* For a script, or a program that loads MPI later. Wrappers that turn out not to fit say so. */
+static const struct wrapper *guess_wrapper(const struct request *request,
+                                           const struct program *program)
+{
+    const char *family = getenv("OMPI_COMM_WORLD_RANK") ? "openmpi"
+                         : getenv("PMI_RANK")           ? "mpich"
+                                                        : NULL;
+    if (!family && !program->calls_furrow && !request->settings.quiet)
+        say("the program is neither instrumented nor linked with MPI; there will be a result only "
+            "if it loads or starts one that is");
+    const struct wrapper *launchers = family ? wrapper_named(family) : NULL;
+    return launchers || !wrappers[0].name ? launchers : wrappers;
+}
+
+static bool choose_wrapper(const struct request *request, const struct program *program,
+                           const struct wrapper **wrapper, struct error *error)
+{
+    if (!request->mpi) {
+        *wrapper = program->mpi_library ? wrapper_for_library(program->mpi_library)
+                                        : guess_wrapper(request, program);
+        return true;
+    }
+    *wrapper = wrapper_named(request->mpi);
+    return *wrapper || strcmp(request->mpi, NO_MPI) == 0 ||
+           fail(error, "there are no wrappers for --mpi=%s; `furrow run --help` lists them",
+                request->mpi);
+}
+
+/* After what the user has there: a sanitizer, for one, must come first. */
+static void append_to(const char *variable, const char *item)
+{
+    const char *before = getenv(variable);
+    char *value = before && *before ? format_text("%s:%s", before, item) : copy_text(item);
+    setenv(variable, value, true);
+    free(value);
+}
+
+/* LD_PRELOAD splits at blanks, which LD_LIBRARY_PATH does not. */
+static bool preload(const char *directory, const char *suffix, const char *name,
+                    struct error *error)
+{
+    char *path = format_text("%s/libfurrow%s%s.so.0", directory, suffix, name);
+    bool is_usable = (access(path, R_OK) == 0 || fail(error, "cannot read %s: %m", path)) &&
+                     (!strchr(path, ':') || fail(error, "cannot preload %s: it has a colon", path));
+    bool has_blank = strchr(path, ' ');
+    if (has_blank)
+        append_to("LD_LIBRARY_PATH", directory);
+    append_to("LD_PRELOAD", has_blank ? basename(path) : path);
+    free(path);
+    return is_usable;
+}
+
+static bool preload_all(const struct wrapper *wrapper, struct error *error)
+{
+    char *command = realpath("/proc/self/exe", NULL);
+    if (!command)
+        return fail(error, "cannot find where Furrow is installed: /proc/self/exe: %m");
+    *strrchr(command, '/') = '\0';
+    char *directory = format_text("%s/" BUILD_BINDIR_TO_LIBDIR, command);
+    bool is_set = preload(directory, "", "", error) &&
+                  (!wrapper || preload(directory, "-mpi-", wrapper->name, error));
+    free(directory);
+    free(command);
+    return is_set;
+}
+
+static void ignore(const char *sentence)
+{
+    (void)sentence;
+}
+
+int command_run(int argc, char **argv)
+{
+    struct request request = {0};
+    struct program program = {0};
+    const struct wrapper *wrapper;
+    struct error error;
+    /* The program's runtime is the one to complain of the environment. */
+    settings_set_defaults(&request.settings);
+    settings_read_environment(&request.settings, environ, &(struct complaints){.say = ignore});
+    if (parse(&request, argc, argv, &error) && !request.wants_help &&
+        program_inspect(&program, argv[optind], &error) &&
+        choose_wrapper(&request, &program, &wrapper, &error) && preload_all(wrapper, &error)) {
+        execvp(program.path, argv + optind);
+        fail(&error, "cannot run %s: %m", program.path);
+    }
+    program_free(&program);
+    if (!request.wants_help)
+        say(error.text);
+    return request.wants_help ? EXIT_FINE : EXIT_CANNOT;
+}

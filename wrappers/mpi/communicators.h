@@ -1,0 +1,40 @@
+/* Communicators, and what is made from them. All members give each the same key without a word:
+ * they make things with the same parent and the same members in the same order. */
+#ifndef FURROW_MPI_COMMUNICATORS_H
+#define FURROW_MPI_COMMUNICATORS_H
+
+#include "arguments.h"
+#include "groups.h"
+#include "map.h"
+
+/* Outlives its handle, as a request may. */
+struct communicator {
+    uint64_t key;
+    uint32_t id;
+    int rank;
+    const struct group *own, *peers; /* the same, except in an intercommunicator */
+    bool is_inter;
+
+    /* Learnt by the first neighbourhood collective. */
+    bool knows_neighbours;
+    int sources, destinations;
+    uint64_t missing_neighbours; /* bits: beyond the edges of a grid */
+};
+
+extern struct map communicators __attribute__((visibility("hidden")));
+
+/* NULL if it reaches into another job, or was made behind the wrappers' back. */
+static inline struct communicator *communicator_of(const struct call *call)
+{
+    return map_get(&communicators, KEY(comm_of(call, ARG_COMM)));
+}
+
+void communicators_add_predefined(void);
+
+/* Defines a window or a file that was just made on the call's communicator. Returns its id, or
+ * WRAPPER_NO_DEFINITION. */
+uint32_t define_shared_object(const struct call *call, enum definition_kind kind, uint64_t *key);
+
+void define_name(uint64_t key, const char *text, size_t length);
+
+#endif

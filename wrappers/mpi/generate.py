@@ -1,0 +1,145 @@
+"""Writes the entry points for one MPI: each function that its header declares, under each name
+that its libraries export.
+
+usage: generate.py OUTPUT.c MPICC NM LIBRARY...
+"""
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Iterator, NamedTuple
+
+from meanings import family_of, places_of
+
+# Functions that C has as macros, or not at all.
+FORTRAN_ONLY = """
+MPI_Aint MPI_Aint_add(MPI_Aint base, MPI_Aint disp);
+MPI_Aint MPI_Aint_diff(MPI_Aint addr1, MPI_Aint addr2);
+int MPI_F_sync_reg(void *buf);
+"""
+PROTOTYPE = re.compile(r"\b(\w+)\s+(MPIX?_\w+)\s*\(([^()]*)\)")
+FEW_WORDS, MANY_WORDS = 8, 16
+
+
+class Function(NamedTuple):
+    name: str
+    result: str
+    parameters: list[str]  # as declared
+
+    @property
+    def names(self) -> list[str]:
+        return [re.findall(r"\w+", each.split("[")[0])[-1] for each in self.parameters]
+
+    @property
+    def has_large_counts(self) -> bool:
+        return any(re.search(r"MPI_Count\b.*count", each) for each in self.parameters)
+
+
+class Entry(NamedTuple):
+    symbols: list[str]  # the first and its aliases
+    profiling_symbol: str
+    binding: str
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
+
+
+def declared_functions(compiler: str) -> list[Function]:
+    header = output_of(compiler, "-E", "-P", "-x", "c", str(Path(__file__).parent / "interface.h"))
+    header = re.sub(r"__attribute__\s*\(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)\)", "", header)
+    functions: dict[str, Function] = {}
+    for result, name, listed in PROTOTYPE.findall(header + FORTRAN_ONLY):
+        parameters = [each.strip() for each in listed.split(",")]
+        functions.setdefault(name, Function(
+            name, result, [each for each in parameters if each not in ("", "void", "...")]))
+    return list(functions.values())
+
+
+def exported_symbols(nm: str, libraries: list[str]) -> set[str]:
+    lines = output_of(nm, "-D", "--defined-only", *libraries).splitlines()
+    return {words[2].split("@")[0] for words in map(str.split, lines) if len(words) == 3}
+
+
+def fortran_entries(function: Function, exported: set[str]) -> Iterator[Entry]:
+    stem = function.name.lower()
+    large = "_large" if stem.endswith("_c") else ""
+    stem = stem.removesuffix("_c")
+    for name in () if large else (stem, stem + "_cptr"):
+        symbols = [each for each in (name + "_", name + "__", name, name.upper())
+                   if each in exported]
+        if symbols:
+            yield Entry(symbols, ("p" if symbols[0].islower() else "P") + symbols[0], "FORTRAN")
+    for ending, binding in ("_f08", "F08"), ("_f08ts", "DESCRIPTORS"):
+        symbol = f"{stem}{ending}{large}_"
+        if symbol in exported:
+            mpich_name = re.sub("^mpi", "pmpir", symbol)
+            yield Entry([symbol], mpich_name if mpich_name in exported else "p" + symbol, binding)
+
+
+def entries_of(function: Function, exported: set[str]) -> Iterator[Entry]:
+    if function.name in exported:
+        yield Entry([function.name], "P" + function.name, "C")
+    yield from fortran_entries(function, exported)
+
+
+def count_words(function: Function, entry: Entry) -> tuple[int, int]:
+    """How many words to pass on, and the position of `ierror` if a meaning needs it."""
+    if entry.binding == "C":
+        return len(function.parameters), 0
+    if function.name in ("MPI_Init", "MPI_Init_thread"):
+        count = len(function.parameters) - len(["argc", "argv"]) + 1
+        return count, count
+    error_place = len(function.parameters) + 1
+    lengths = sum(bool(re.search(r"\bchar\b", each)) for each in function.parameters)
+    needs_error = family_of(function.name).meaning not in ("only_timed", "control")
+    return error_place + lengths, error_place if needs_error else 0
+
+
+def function_text(function: Function) -> str:
+    family = family_of(function.name)
+    places = "".join(f"[ARG_{argument}] = {place}, "
+                     for argument, place in places_of(function.name, function.names).items())
+    return (f"extern const struct meaning meaning_{family.meaning};\n"
+            f"static const struct function about_{function.name} = {{\n"
+            f'    "{function.name}", &meaning_{family.meaning}, {family.variant}, '
+            f"ROLE_MPI_{family.role}, {function.has_large_counts:d}, "
+            f"{function.result == 'double':d}, {{{places or 0}}}}};\n")
+
+
+def entry_text(function: Function, entry: Entry) -> str:
+    count, error_place = count_words(function, entry)
+    if count > MANY_WORDS:
+        raise LookupError(f"{function.name} has more than {MANY_WORDS} arguments")
+    words = [f"w{i}" for i in range(count)]
+    result = "double" if function.result == "double" else "word"
+    parameters = ", ".join("word " + each for each in words) or "void"
+    symbol = entry.symbols[0]
+    aliases = "".join(f'EXPORTED({result} wrap_{alias}({parameters}), "{alias}") '
+                      f'__attribute__((alias("{symbol}")));\n' for alias in entry.symbols[1:])
+    return (f'EXPORTED({result} wrap_{symbol}({parameters}), "{symbol}");\n'
+            f"{result} wrap_{symbol}({parameters})\n{{\n"
+            f'    static struct entry entry = {{&about_{function.name}, "{symbol}", '
+            f'"{entry.profiling_symbol}", BINDING_{entry.binding}, {count}, '
+            f".error_place = {error_place}}};\n"
+            f"    word words[{FEW_WORDS if count <= FEW_WORDS else MANY_WORDS}] = "
+            f"{{{', '.join(words) or 0}}};\n"
+            f"    return as_{result}(intercept(&entry, words, __builtin_return_address(0)));\n"
+            f"}}\n{aliases}")
+
+
+def main(output: str, compiler: str, nm: str, *libraries: str) -> None:
+    exported = exported_symbols(nm, list(libraries))
+    parts = ['/* Written by generate.py. */\n#include "entry.h"\n']
+    for function in declared_functions(compiler):
+        entries = [entry_text(function, entry) for entry in entries_of(function, exported)]
+        if entries:
+            parts += [function_text(function), *entries]
+    Path(output).write_text("\n".join(parts))
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except (LookupError, OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"furrow: cannot generate the MPI wrappers: {error}")

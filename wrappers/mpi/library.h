@@ -1,0 +1,61 @@
+/* The program's MPI library, which is looked up and not linked. So the wrappers bring no MPI into
+ * a process that has none, or another, and they find one that Python has loaded privately. */
+#ifndef FURROW_MPI_LIBRARY_H
+#define FURROW_MPI_LIBRARY_H
+
+#include "interface.h"
+#include "runtime/wrapper.h"
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+enum binding {
+    BINDING_C,
+    BINDING_FORTRAN,     /* mpif.h and `use mpi` */
+    BINDING_F08,         /* `use mpi_f08` */
+    BINDING_DESCRIPTORS, /* the same, with buffers passed as array descriptors */
+    BINDING_COUNT
+};
+
+/* What stands for MPI_IN_PLACE, MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE. */
+struct sentinels {
+    const void *in_place, *no_status, *no_statuses;
+};
+
+extern struct sentinels sentinels[BINDING_COUNT] __attribute__((visibility("hidden")));
+
+void library_find_sentinels(enum binding binding);
+
+/* NULL if no loaded library has it. */
+void *library_find(const char *symbol);
+
+/* The first of the two names that MPI defines. Without either, the program cannot go on. */
+void *library_require(const char *symbol, const char *wrapped_symbol);
+
+/* False, after saying so once, if the program's MPI is not the one that this was built for. */
+bool library_fits(void);
+
+/* True for the code of MPI itself, its bindings and plug-ins, and for that of the wrappers. */
+bool library_holds(const void *code);
+
+#define LIBRARY_SYMBOL(symbol)                                   \
+    ({                                                           \
+        static void *cache;                                      \
+        void *found = __atomic_load_n(&cache, __ATOMIC_RELAXED); \
+        if (UNLIKELY(!found)) {                                  \
+            found = library_require(symbol, NULL);               \
+            __atomic_store_n(&cache, found, __ATOMIC_RELAXED);   \
+        }                                                        \
+        found;                                                   \
+    })
+
+/* PMPI(Comm_rank)(comm, &rank) */
+#define PMPI(name) ((__typeof__(&PMPI_##name))LIBRARY_SYMBOL("PMPI_" #name))
+
+/* Open MPI's predefined handles are addresses in its library. */
+#ifdef OPEN_MPI
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)LIBRARY_SYMBOL(#global))
+#endif
+
+#endif

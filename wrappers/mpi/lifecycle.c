@@ -1,0 +1,105 @@
+/* The start and the end of MPI, and MPI_Pcontrol. */
+#include "clocks.h"
+#include "communicators.h"
+#include "requests.h"
+#include "team.h"
+
+const struct meaning meaning_only_timed = {0};
+
+static unsigned users; /* of the group of all ranks: MPI_Init, and each session */
+
+/* Takes over the group. A rank that could not join the others has no peers in its trace. */
+static void join(const struct furrow_job *job, MPI_Group world)
+{
+    int rank, ranks;
+    PMPI(Group_rank)(world, &rank);
+    PMPI(Group_size)(world, &ranks);
+    users++;
+    if (furrow_wrapper_join_job(job, rank, ranks) && !groups_are_started())
+        groups_start(world);
+    else
+        PMPI(Group_free)(&world);
+}
+
+static void leave(void)
+{
+    if (!users || --users)
+        return;
+    if (requests_are_active())
+        count_loss();
+    groups_stop();
+}
+
+static void initialized(struct call *call)
+{
+    int level;
+    PMPI(Query_thread)(&level);
+    if (level == MPI_THREAD_MULTIPLE)
+        PUBLISH(is_threaded, true);
+    team_open();
+    uint32_t first = clocks_plan();
+    if (first == team.ranks) {
+        team_close();
+        return;
+    }
+    static struct furrow_job job;
+    furrow_wrapper_describe_job(&job);
+    team_broadcast(first, &job, sizeof job);
+    MPI_Group world;
+    PMPI(Comm_group)(MPI_COMM_WORLD, &world);
+    join(&job, world);
+    communicators_add_predefined();
+    clocks_align();
+    call->now = furrow_wrapper_now();
+}
+
+const struct meaning meaning_init = {.after = initialized, .is_for_all_ranks = true};
+
+static bool finalize(struct call *call)
+{
+    (void)call;
+    if (team.ranks) {
+        clocks_align();
+        furrow_wrapper_merge(&team);
+        team_close();
+        leave();
+    }
+    return true;
+}
+
+const struct meaning meaning_finalize = {finalize, .is_for_all_ranks = true};
+
+#if MPI_VERSION >= 4
+/* Ranks open sessions when they like, so nothing here may wait for another. */
+static void session_opened(struct call *call)
+{
+    static const struct furrow_job launchers_job;
+    MPI_Group world;
+    PUBLISH(is_threaded, true);
+    if (PMPI(Group_from_session_pset)(session_at(call, ARG_SESSION, 0), "mpi://WORLD", &world) ==
+        MPI_SUCCESS)
+        join(&launchers_job, world);
+}
+
+const struct meaning meaning_session_init = {.after = session_opened};
+
+static bool close_session(struct call *call)
+{
+    (void)call;
+    leave();
+    return true;
+}
+
+const struct meaning meaning_session_finalize = {.before = close_session};
+#endif
+
+/* The standard gives level 2 to flushing, which the journal never needs. */
+static void controlled(struct call *call)
+{
+    if (int_of(call, ARG_MODE) == 0)
+        furrow_pause();
+    else if (int_of(call, ARG_MODE) == 1)
+        furrow_resume();
+}
+
+const struct meaning meaning_control = {.after = controlled};
