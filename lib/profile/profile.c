@@ -126,6 +126,8 @@ uint32_t *profile_absorb(struct profile *whole, struct profile *part)
             for (uint32_t n = 0; n < thread->node_count; n++)
                 thread->nodes[n].region = regions[thread->nodes[n].region];
         }
+        for (uint32_t i = 0; i < process->muted_count; i++)
+            process->muted[i] = regions[process->muted[i]];
         *APPEND(whole->processes, whole->process_count) = *process;
     }
     part->process_count = 0;
@@ -146,6 +148,7 @@ static void free_process(struct profile_process *process)
     }
     free(process->notes);
     free(process->threads);
+    free(process->muted);
     free(process->site_uses);
     free(process->messages);
     free(process->host);

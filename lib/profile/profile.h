@@ -110,6 +110,10 @@ struct profile_process {
     struct profile_thread *threads;
     uint32_t thread_count;
     uint64_t clock_error_ns; /* against rank 0's clock, at most */
+    /* Regions that were throttled here. Their nodes are leaves without time, whose calls are a
+     * lower bound: their time, and the calls that they made, are in their callers. */
+    uint32_t *muted;
+    uint32_t muted_count;
     struct profile_site_use *site_uses;
     uint32_t site_use_count;
     struct profile_messages *messages;
