@@ -1,0 +1,72 @@
+#include "analysis/finding.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct finding *findings_add(struct findings *findings, const char *kind, char *sentence,
+                             uint64_t lost_ns)
+{
+    struct finding *finding = APPEND(findings->items, findings->count);
+    finding->kind = kind;
+    finding->sentence = sentence;
+    finding->lost_ns = lost_ns;
+    return finding;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    if (a->lost_ns != b->lost_ns)
+        return a->lost_ns > b->lost_ns ? -1 : 1;
+    return strcmp(a->sentence, b->sentence);
+}
+
+void findings_rank(struct findings *findings)
+{
+    if (findings->count)
+        qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
+}
+
+void findings_free(struct findings *findings)
+{
+    for (uint32_t i = 0; i < findings->count; i++) {
+        struct finding *finding = &findings->items[i];
+        free(finding->sentence);
+        free(finding->evidence);
+        free(finding->advice);
+        place_free(&finding->place);
+        place_free(&finding->cause);
+    }
+    free(findings->items);
+    *findings = (struct findings){0};
+}
+
+void place_add_call(struct place *place, const char *name)
+{
+    *APPEND(place->path, place->depth) = copy_text(name);
+}
+
+void place_add_rank(struct place *place, uint32_t rank)
+{
+    if (!place->rank_count || place->ranks[place->rank_count - 1] != rank)
+        *APPEND(place->ranks, place->rank_count) = rank;
+}
+
+void place_set_source(struct place *place, const char *file, uint32_t line)
+{
+    free(place->file);
+    place->file = *file ? copy_text(file) : NULL;
+    place->line = *file ? line : 0;
+}
+
+void place_free(struct place *place)
+{
+    for (uint32_t i = 0; i < place->depth; i++)
+        free(place->path[i]);
+    free(place->path);
+    free(place->file);
+    free(place->ranks);
+    *place = (struct place){0};
+}
