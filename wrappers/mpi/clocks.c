@@ -42,16 +42,13 @@ static void plan_tree(void)
     free(seen.slots);
 }
 
-uint32_t clocks_plan(void)
+void clocks_plan(void)
 {
     uint64_t domain = NOT_RECORDING;
     takes_part = furrow_wrapper_is_recording();
     if (takes_part)
         furrow_wrapper_own_tie(&domain);
     domains = team_gather(domain | takes_part);
-    uint32_t first = 0;
-    while (first < team.ranks && domains[first] == NOT_RECORDING)
-        first++;
     while (domains[leader] != domains[team.rank])
         leader++;
     if (takes_part && leader == team.rank) {
@@ -60,7 +57,6 @@ uint32_t clocks_plan(void)
         free(domains);
         domains = NULL;
     }
-    return first;
 }
 
 static uint64_t ticks_to_ns(const struct journal_tie *tie, uint64_t ticks)

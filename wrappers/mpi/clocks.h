@@ -2,10 +2,8 @@
 #ifndef FURROW_MPI_CLOCKS_H
 #define FURROW_MPI_CLOCKS_H
 
-#include <stdint.h>
-
-/* Collective. Returns the first rank that records, or the number of ranks if none does. */
-uint32_t clocks_plan(void);
+/* Collective. */
+void clocks_plan(void);
 
 /* For all ranks at once, at the start and at the end. */
 void clocks_align(void);

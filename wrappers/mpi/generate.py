@@ -72,6 +72,8 @@ def fortran_entries(function: Function, exported: set[str]) -> Iterator[Entry]:
             yield Entry(symbols, ("p" if symbols[0].islower() else "P") + symbols[0], "FORTRAN")
     for ending, binding in ("_f08", "F08"), ("_f08ts", "DESCRIPTORS"):
         symbol = f"{stem}{ending}{large}_"
+        if symbol not in exported and function.name.replace("MPIX_", "MPI_") not in exported:
+            symbol = symbol.replace("mpix_", "mpi_")  # as MPICH names a few extensions here
         if symbol in exported:
             mpich_name = re.sub("^mpi", "pmpir", symbol)
             yield Entry([symbol], mpich_name if mpich_name in exported else "p" + symbol, binding)

@@ -30,6 +30,26 @@ static void leave(void)
     groups_stop();
 }
 
+/* Under a launcher that the runtime does not know, each rank has made a directory of its own.
+ * The shortest name is the one that was asked for, and its rank makes room there first.
+ * False if no rank records. */
+static bool share_directory(void)
+{
+    static struct furrow_job job;
+    furrow_wrapper_describe_job(&job);
+    int64_t length = (int64_t)strlen(job.directory);
+    int64_t shortest = team_least(length ? length << 32 | team.rank : INT64_MAX);
+    if (shortest == INT64_MAX)
+        return false;
+    if ((uint32_t)shortest == team.rank)
+        furrow_wrapper_join_job(&job, team.rank, team.ranks);
+    team_broadcast((uint32_t)shortest, &job, sizeof job);
+    MPI_Group world;
+    PMPI(Comm_group)(MPI_COMM_WORLD, &world);
+    join(&job, world);
+    return true;
+}
+
 static void initialized(struct call *call)
 {
     int level;
@@ -37,17 +57,11 @@ static void initialized(struct call *call)
     if (level == MPI_THREAD_MULTIPLE)
         PUBLISH(is_threaded, true);
     team_open();
-    uint32_t first = clocks_plan();
-    if (first == team.ranks) {
+    if (!share_directory()) {
         team_close();
         return;
     }
-    static struct furrow_job job;
-    furrow_wrapper_describe_job(&job);
-    team_broadcast(first, &job, sizeof job);
-    MPI_Group world;
-    PMPI(Comm_group)(MPI_COMM_WORLD, &world);
-    join(&job, world);
+    clocks_plan();
     communicators_add_predefined();
     clocks_align();
     call->now = furrow_wrapper_now();

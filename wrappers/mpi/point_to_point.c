@@ -90,11 +90,27 @@ static void end_blocking(struct call *call)
 
 const struct meaning meaning_blocking = {begin_blocking, end_blocking, .after_error = failed};
 
+#ifdef MPICH
+/* MPICH 4.0 leaves the status of an MPI_Isendrecv as it found it. */
+static void do_without_status(const struct call *call, struct request *request)
+{
+    request->lacks_status = true;
+    request->receive.peer = int_of(call, ARG_SOURCE);
+    request->receive.tag = int_of(call, ARG_RECEIVE_TAG);
+    request->receive.bytes =
+        bytes_of(call, count_of(call, ARG_RECEIVE_COUNT), ARG_RECEIVE_TYPE, ONE_TYPE);
+}
+#endif
+
 static bool post(struct call *call)
 {
     struct request *request = describe(call);
     if (UNLIKELY(!request))
         return false;
+#ifdef MPICH
+    if (UNLIKELY(call->function->variant == (SENDS | RECEIVES)) && request->kind & RECEIVES)
+        do_without_status(call, request);
+#endif
     request->is_persistent = call->function->variant & PERSISTENT;
     if (!request->is_persistent)
         request_start(call, request);

@@ -27,7 +27,8 @@ struct request *request_new(uint8_t kind)
         return NULL;
     }
     request->kind = kind;
-    request->is_persistent = request->is_active = request->may_be_cancelled = false;
+    request->is_persistent = request->is_active = false;
+    request->may_be_cancelled = request->lacks_status = false;
     return request;
 }
 
@@ -82,6 +83,16 @@ void record_receive(struct call *call, enum mpi_record type, struct record_messa
     tally_bytes(message.bytes);
 }
 
+static void finish_as_asked(struct call *call, const struct record_message *asked)
+{
+    if ((int)asked->peer == MPI_ANY_SOURCE || (int)asked->tag == MPI_ANY_TAG) {
+        count_loss();
+        return;
+    }
+    RECORD(call, RECORD_RECEIVE_DONE, asked);
+    tally_bytes(asked->bytes);
+}
+
 static void finish_cancelled(struct call *call, const struct request *request)
 {
     if (request->kind & SENDS)
@@ -115,7 +126,9 @@ void request_finish(struct call *call, struct request *request, const MPI_Status
     }
     if (request->kind & SENDS)
         RECORD(call, RECORD_SEND_DONE, &request->send.id);
-    if (request->kind & RECEIVES)
+    if (UNLIKELY(request->lacks_status))
+        finish_as_asked(call, &request->receive);
+    else if (request->kind & RECEIVES)
         record_receive(call, RECORD_RECEIVE_DONE, request->receive, status);
     if (request->kind > (SENDS | RECEIVES))
         finish_operation(call, request, status);

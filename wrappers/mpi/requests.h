@@ -12,6 +12,7 @@ struct request {
     uint64_t handle, serial;
     uint8_t kind;
     bool is_persistent, is_active, may_be_cancelled;
+    bool lacks_status; /* `receive` holds what was asked for instead */
     uint32_t receiver; /* in the world */
     union {
         struct {

@@ -73,6 +73,14 @@ void team_broadcast(uint32_t root, void *bytes, size_t size)
     wait_for(request);
 }
 
+int64_t team_least(int64_t own)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    PMPI(Iallreduce)(MPI_IN_PLACE, &own, 1, MPI_INT64_T, MPI_MIN, comm, &request);
+    wait_for(request);
+    return own;
+}
+
 uint64_t *team_gather(uint64_t own)
 {
     uint64_t *all = calloc(team.ranks, sizeof *all);

@@ -5,10 +5,11 @@
 
 #include "library.h"
 
-/* These four are collective over MPI_COMM_WORLD. */
+/* These five are collective over MPI_COMM_WORLD. */
 void team_open(void);
 void team_close(void);
 void team_broadcast(uint32_t root, void *bytes, size_t size);
+int64_t team_least(int64_t own);
 uint64_t *team_gather(uint64_t own); /* one word for each rank, for the caller to free */
 
 /* Valid from team_open() on. */
