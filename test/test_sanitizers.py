@@ -8,7 +8,7 @@ import pytest
 from lab import TESTS
 from test_random import RANDOM, read_ledger
 
-IDENTITY_BYTES = 2512
+IDENTITY_BYTES = 2504
 
 
 def build(lab, compiler, options, targets):
@@ -30,6 +30,9 @@ def test_programs_and_commands(lab, sanitizers):
                "libs": [f"-L{built}/lib", f"-Wl,-rpath,{built}/lib", "-lfurrow"]}
     # ThreadSanitizer cannot cope with the widest random addresses of new kernels.
     fixed_addresses = ["setarch", "--addr-no-randomize"]
+
+    # LeakSanitizer misreads the thread-local storage of a library that is loaded late.
+    lab.env["ASAN_OPTIONS"] = "intercept_tls_get_addr=0"
 
     def run(source, *arguments, **settings):
         result = lab.trace(*fixed_addresses, lab.build(source, **options), *arguments, **settings)

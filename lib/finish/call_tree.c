@@ -44,6 +44,7 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
 {
     struct keys paths = {0};
     uint32_t *places = allocate(from->about.node_count, sizeof *places);
+    conversion->places[from - conversion->journal->threads] = places;
     places[NODE_ROOT] = PROFILE_NO_NODE;
     uint64_t overflow_calls = 0;
     uint32_t innermost_open = NODE_ROOT;
@@ -71,7 +72,6 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
     if (thread->node_count)
         keep_children_within_parents(thread, &thread->nodes->total_ns, sizeof *thread->nodes);
     convert_measures(conversion, from, places, thread);
-    free(places);
     keys_free(&paths);
     return overflow_calls;
 }
@@ -81,6 +81,7 @@ void convert_call_trees(struct conversion *conversion)
     const struct journal *journal = conversion->journal;
     struct profile_process *process = conversion->process;
     uint64_t overflow_calls = 0;
+    conversion->places = (uint32_t **)allocate(journal->thread_count, sizeof *conversion->places);
     for (uint32_t i = 0; i < journal->thread_count; i++) {
         const struct journal_thread *about = &journal->threads[i].about;
         struct profile_thread *thread = APPEND(process->threads, process->thread_count);

@@ -24,6 +24,9 @@ static void add_member(struct conversion *conversion)
     convert_call_trees(conversion);
     convert_tallies(conversion);
     summarize_process(conversion);
+    for (uint32_t i = 0; i < conversion->journal->thread_count; i++)
+        free(conversion->places[i]);
+    free((void *)conversion->places);
     struct member member = {.has_trace = conversion->request->wants_trace &&
                                          conversion->journal->identity->trace &&
                                          convert_timeline(conversion)};

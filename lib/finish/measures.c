@@ -82,7 +82,7 @@ void convert_measures(const struct conversion *conversion, const struct journal_
                       const uint32_t *places, struct profile_thread *thread)
 {
     const struct journal_node *latest = &from->nodes[NODE_FIRST_CALL];
-    if (!conversion->measure_count ||
+    if (!conversion->measure_count || from->about.device ||
         from->about.node_count < NODE_FIRST_CALL + conversion->measure_count ||
         latest->ticks == MEASURES_FAILED)
         return;

@@ -31,8 +31,8 @@ static void put_part(FILE *out, const struct part *part)
         }
     }
     put_word(out, part->member_count);
-    for (const struct member *member = part->members; member != part->members + part->member_count;
-         member++) {
+    for (uint32_t m = 0; m < part->member_count; m++) {
+        const struct member *member = &part->members[m];
         put_word(out, member->has_trace);
         for (const struct id_map *map = member->maps; map < member->maps + TABLE_COUNT; map++) {
             put_word(out, map->first);

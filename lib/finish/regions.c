@@ -140,11 +140,12 @@ static uint32_t add_site(struct namer *namer, uint32_t region,
     return id;
 }
 
-uint32_t add_named_region(struct profile *profile, const char *name, enum region_role role)
+static uint32_t add_placeless_region(struct profile *profile, const char *name, const char *mangled,
+                                     enum region_role role)
 {
     return profile_add_region(profile, &(struct profile_region){
                                            .name = (char *)name,
-                                           .mangled = (char *)name,
+                                           .mangled = (char *)mangled,
                                            .file = "",
                                            .module = "",
                                            .group = (char *)groups[role],
@@ -152,12 +153,19 @@ uint32_t add_named_region(struct profile *profile, const char *name, enum region
                                        });
 }
 
-static uint32_t add_region_of_length(struct profile *profile, const char *name, size_t length,
+uint32_t add_named_region(struct profile *profile, const char *name, enum region_role role)
+{
+    return add_placeless_region(profile, name, name, role);
+}
+
+static uint32_t add_region_of_length(struct profile *profile, const char *names, size_t length,
                                      enum region_role role)
 {
-    char *text = must(strndup(name, length));
-    uint32_t id = add_named_region(profile, text, role);
-    free(text);
+    char *name = memcpy(allocate(length + 1, 1), names, length);
+    bool has_mangled = role != ROLE_USER && strlen(name) < length;
+    uint32_t id =
+        add_placeless_region(profile, name, has_mangled ? name + strlen(name) + 1 : name, role);
+    free(name);
     return id;
 }
 
@@ -184,6 +192,8 @@ static void name_definition(struct namer *namer, uint32_t id)
     } else if (definition->kind == DEFINITION_SITE) {
         *region = conversion->region_ids[site->wrapped];
         *entry = add_site(namer, *region, &site->caller);
+    } else if (definition->kind == DEFINITION_WORK) {
+        *region = conversion->region_ids[((const struct journal_work *)content)->wrapped];
     } else if (definition->kind == DEFINITION_COUNTER) {
         *entry = keys_add(&conversion->part->tables[TABLE_COUNTERS], content,
                           strnlen(content, definition->size));

@@ -149,10 +149,9 @@ static uint64_t overhead(const struct conversion *conversion, uint64_t bytes)
 {
     const struct profile *profile = &conversion->part->profile;
     uint64_t sum = ARCHIVE_OVERHEAD;
-    for (const struct profile_region *region = profile->regions;
-         region < profile->regions + profile->region_count; region++)
-        sum +=
-            REGION_OVERHEAD + strlen(region->name) + strlen(region->mangled) + strlen(region->file);
+    for (uint32_t i = 0; i < profile->region_count; i++)
+        sum += REGION_OVERHEAD + strlen(profile->regions[i].name) +
+               strlen(profile->regions[i].mangled) + strlen(profile->regions[i].file);
     for (const struct keys *table = conversion->part->tables;
          table < conversion->part->tables + TABLE_COUNT; table++)
         sum += (uint64_t)table->count * REGION_OVERHEAD + table->bytes_used;

@@ -75,7 +75,8 @@ enum loss {
     LOSS_HOOKS_UNBOUND, /* another library's hooks came first */
     LOSS_RECORDS,       /* of messages and the like: the trace's communication is incomplete */
     LOSS_UNWRAPPED_MPI, /* the program uses MPI, but not Furrow's wrappers */
-    LOSS_COUNT = 16     /* room for more */
+    LOSS_GPU_RECORDS,
+    LOSS_COUNT = 16 /* room for more */
 };
 
 struct journal_status {
@@ -133,6 +134,8 @@ enum definition_kind {
     DEFINITION_MEASURE, /* a byte, 1 for an estimate; then its name, unit and why it is missing */
     DEFINITION_FORMULA, /* a byte; then its name, unit and text. Each text ends with a NUL. */
 
+    DEFINITION_WORK, /* struct journal_work */
+
     /* From here on the content means the same in every process, and holds no definition's id.
      * Finishing keeps one table for each kind, and takes equal content for the same thing. */
     DEFINITION_COUNTER = 32, /* its name */
@@ -163,13 +166,24 @@ struct journal_function {
 
 struct journal_wrapped {
     uint8_t role;
-    char name[255];
+    char name[LIMIT_TEXT_BYTES]; /* perhaps followed by a NUL and the mangled name */
 };
 
 /* A wrapped function as called from one place. Nodes and events name this, not the function. */
 struct journal_site {
     struct journal_function caller; /* the return address */
     uint64_t wrapped;
+};
+
+/* A call path of one of the process's threads. */
+struct journal_origin {
+    uint32_t thread, node;
+};
+
+/* Something that a device does, such as a kernel. What follows this is in journal/gpu.h. */
+struct journal_work {
+    uint64_t wrapped;
+    struct journal_origin origin; /* that asked for it */
 };
 
 #define NO_RECEIVER UINT32_MAX
@@ -228,6 +242,7 @@ struct journal_thread {
     uint32_t node_count;
     uint32_t state;
     uint32_t number, tid;
+    uint64_t device;     /* 0 for a thread; for a lane of work, its device plus 1 */
     uint64_t cost_ticks; /* spent on slow paths */
     char name[16];
 };

@@ -44,6 +44,7 @@ static bool definition_is_sound(const struct journal *journal,
     const struct journal_module *module = definition_content(definition);
     const struct journal_wrapped *wrapped = definition_content(definition);
     const struct journal_site *site = definition_content(definition);
+    const struct journal_work *work = definition_content(definition);
     const struct journal_tally *tally = definition_content(definition);
     switch (definition->kind) {
     case DEFINITION_MODULE:
@@ -60,6 +61,9 @@ static bool definition_is_sound(const struct journal *journal,
     case DEFINITION_SITE:
         return definition->size == sizeof *site && place_is_sound(journal, &site->caller) &&
                is_defined_as(journal, site->wrapped, DEFINITION_WRAPPED);
+    case DEFINITION_WORK:
+        return definition->size >= sizeof *work &&
+               is_defined_as(journal, work->wrapped, DEFINITION_WRAPPED);
     case DEFINITION_TALLY:
         return definition->size == sizeof *tally && tally->size_class <= 64;
     case DEFINITION_MEASURE:
@@ -198,7 +202,8 @@ static bool is_call(const struct journal *journal, const struct journal_node *no
 {
     return is_defined_as(journal, node->region, DEFINITION_FUNCTION) ||
            is_defined_as(journal, node->region, DEFINITION_REGION) ||
-           is_defined_as(journal, node->region, DEFINITION_SITE);
+           is_defined_as(journal, node->region, DEFINITION_SITE) ||
+           is_defined_as(journal, node->region, DEFINITION_WORK);
 }
 
 static void check_tree(struct journal *journal, struct journal_thread_view *thread)

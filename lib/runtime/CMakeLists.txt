@@ -1,5 +1,5 @@
 add_library(furrow_runtime OBJECT
-  api.c definitions.c directory.c helper.c hooks.c identity.c job.c launcher.c live.c log.c measures.c modules.c
+  api.c definitions.c directory.c helper.c hooks.c identity.c job.c lane.c launcher.c live.c log.c measures.c modules.c
   process.c signals.c stack.c stack_text.c system.c thread.c timeline.c tree.c unwind.c
   wrapper.c)
 target_compile_definitions(furrow_runtime PRIVATE FURROW_LIBDIR="${CMAKE_INSTALL_FULL_LIBDIR}")

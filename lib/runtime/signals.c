@@ -229,9 +229,11 @@ static sighandler_t change_handler(int signal, sighandler_t handler, int flags)
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier,cert-dcl*)
-EXPORT int sigaction(int signal, const struct sigaction *action, struct sigaction *old)
+/* ThreadSanitizer calls this before it can run instrumented code. */
+EXPORT __attribute__((no_sanitize("thread"))) int
+sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 {
-    return change_action(signal, action, old);
+    return (is_watching ? change_action : __sigaction)(signal, action, old);
 }
 
 EXPORT __attribute__((weak)) sighandler_t signal(int number, sighandler_t handler)

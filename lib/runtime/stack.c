@@ -98,8 +98,7 @@ void stack_close_all(struct thread *thread)
                         thread == current_thread ? clock_now() : thread->slot->last_ticks);
 }
 
-/* Opens the frame above the top, which is filled in but for its node. */
-static bool open_frame(struct thread *thread, uint64_t ticks)
+bool stack_open_frame(struct thread *thread, uint64_t ticks)
 {
     struct frame *frame = thread->top + 1;
     if (thread->is_paused) {
@@ -129,7 +128,7 @@ static void reopen(struct thread *thread, const struct frame *first, const struc
             moved.site = thread->top->site;
         }
         thread->top[1] = moved;
-        if (open_frame(thread, ticks) && !thread->is_paused && moved.node != NODE_HIDDEN)
+        if (stack_open_frame(thread, ticks) && !thread->is_paused && moved.node != NODE_HIDDEN)
             thread->nodes[moved.node].calls--;
     }
 }
@@ -261,7 +260,7 @@ void stack_enter(struct thread *thread, const struct call *call, uint64_t ticks)
     frame_describe(frame, call, edge.site);
     frame->region = edge.target;
     frame->size = edge.frame_size;
-    if (open_frame(thread, ticks_or_now(ticks)) && !thread->is_paused) {
+    if (stack_open_frame(thread, ticks_or_now(ticks)) && !thread->is_paused) {
         edge.target = frame->node;
         tree_cache_edge(thread, &edge);
     }

@@ -12,6 +12,9 @@ void stack_enter(struct thread *thread, const struct call *call, uint64_t ticks)
 void stack_leave_function(struct thread *thread, const struct call *call, uint64_t ticks);
 void stack_leave_region(struct thread *thread, const struct call *call, uint64_t ticks);
 
+/* Opens the frame above the top, which is filled in but for its node. */
+bool stack_open_frame(struct thread *thread, uint64_t ticks);
+
 /* Adds a finished call to the tree, but not to the timeline. */
 void stack_count_call(struct thread *thread, const struct call *call, uint64_t start, uint64_t end);
 

@@ -10,6 +10,7 @@
 #include "runtime/unwind.h"
 
 #include <errno.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -116,16 +117,21 @@ void threads_set_up(void)
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
 }
 
-static bool join_journal(struct thread *thread)
+/* `about` has the slot's tid, device and name. */
+static bool join_journal(struct thread *thread, const struct journal_thread *about)
 {
     pthread_mutex_lock(&process.lock);
     struct journal_thread *slot = thread->slot = live_take_slot();
     bool joined = slot && tree_create(thread) && timeline_create(thread);
     if (joined) {
-        slot->tid = (uint32_t)gettid();
+        slot->tid = about->tid;
+        slot->device = about->device;
+        memcpy(slot->name, about->name, sizeof slot->name);
         slot->number = (pid_t)slot->tid == process.pid ? 0 : ++process.threads_started;
         slot->cost_ticks = 0;
-        refresh_name(thread);
+        /* A lane hears of its work afterwards. */
+        uint64_t start = process.header->identity.start.ticks;
+        slot->last_ticks = slot->device ? start : MAX(clock_now(), start);
         PUBLISH(slot->state,
                 settings.trace && !log_has_stopped() ? THREAD_TRACING : THREAD_PROFILING);
     } else {
@@ -135,19 +141,36 @@ static bool join_journal(struct thread *thread)
     return joined;
 }
 
-static struct thread *create_thread(void)
+static struct thread *create(const struct journal_thread *about)
 {
-    retire_dead_threads();
     struct thread *thread = pages_take(sizeof *thread);
     if (!thread)
         return NULL;
     thread->gate = GATE_SHUT;
     thread->generation = process.generation;
-    if (!stack_create(thread) || !join_journal(thread)) {
+    if (!stack_create(thread) || !join_journal(thread, about)) {
         free_private_parts(thread);
         return NULL;
     }
     timeline_begin_buffer(thread);
+    return thread;
+}
+
+struct thread *thread_create_lane(uint32_t device, const char *name)
+{
+    struct journal_thread about = {.device = (uint64_t)device + 1};
+    format_into(about.name, sizeof about.name, "%s", name);
+    return create(&about);
+}
+
+static struct thread *create_thread(void)
+{
+    retire_dead_threads();
+    struct journal_thread about = {.tid = (uint32_t)gettid()};
+    prctl(PR_GET_NAME, about.name);
+    struct thread *thread = create(&about);
+    if (!thread)
+        return NULL;
     measures_start(thread);
     thread->signal_stack = signals_provide_stack();
     if (has_exit_key)

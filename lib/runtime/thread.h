@@ -70,6 +70,9 @@ extern THREAD_LOCAL struct thread *current_thread __attribute__((visibility("hid
 
 void threads_set_up(void);
 
+/* Call under a shield. */
+struct thread *thread_create_lane(uint32_t device, const char *name);
+
 /* The slow way through the gate. NULL if this event cannot be recorded. */
 struct thread *thread_claim(uintptr_t sp, bool is_countable);
 struct thread *thread_claim_existing(uintptr_t sp); /* NULL before its first event */

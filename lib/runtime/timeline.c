@@ -11,7 +11,6 @@ bool timeline_create(struct thread *thread)
     struct journal_thread *slot = thread->slot;
     slot->used_words = slot->kept_words = 0;
     slot->sequence = slot->buffer_offset = 0;
-    slot->last_ticks = MAX(clock_now(), process.header->identity.start.ticks);
     return !settings.trace ||
            live_grow(&thread->buffer_extent, 0, FIRST_BUFFER_BYTES, &slot->buffer_offset);
 }

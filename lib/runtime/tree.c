@@ -1,6 +1,6 @@
 #include "runtime/tree.h"
 
-#include "runtime/process.h"
+#include "runtime/definitions.h"
 
 #define FIRST_NODES (2 * LIMIT_MEASURES)
 #define FIRST_EDGE_BITS 8U
@@ -158,4 +158,27 @@ void tree_cache_edge(struct thread *thread, const struct edge *edge)
     unnamed.site = place->site;
     *place = unnamed;
     PUBLISH(place->site, edge->site);
+}
+
+static uint32_t tally_node(struct thread *thread, const struct journal_tally *tally)
+{
+    uint64_t site = (uint64_t)tally->receiver << 8 | tally->size_class | (uint64_t)1 << 62;
+    const struct edge *edge = tree_edge(thread, site, thread->top->node);
+    if (LIKELY(edge->site))
+        return edge->target;
+    const struct definition *definition = define(DEFINITION_TALLY, tally, sizeof *tally);
+    uint32_t node =
+        definition ? tree_child(thread, thread->top->node, definition->id, 0) : NODE_ROOT;
+    if (node != NODE_ROOT)
+        tree_cache_edge(thread,
+                        &(struct edge){.site = site, .parent = thread->top->node, .target = node});
+    return node;
+}
+
+void tree_tally(struct thread *thread, uint32_t receiver, uint64_t bytes)
+{
+    uint32_t size_class = receiver == NO_RECEIVER || !bytes ? 0 : 64 - __builtin_clzll(bytes);
+    uint32_t node = tally_node(thread, &(struct journal_tally){receiver, size_class});
+    thread->nodes[node].calls++;
+    thread->nodes[node].ticks += 2 * bytes;
 }

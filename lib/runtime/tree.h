@@ -26,6 +26,9 @@ void tree_free(struct thread *thread);
 /* Adds the node if it is new. NODE_ROOT if there is no room for it. */
 uint32_t tree_child(struct thread *thread, uint32_t parent, uint32_t region, size_t depth);
 
+/* Credits the open call with bytes, and with a message if there is a receiver. */
+void tree_tally(struct thread *thread, uint32_t receiver, uint64_t bytes);
+
 /* Adds the edge, or replaces the one with its site and parent. It may also do nothing. */
 void tree_cache_edge(struct thread *thread, const struct edge *edge);
 void tree_forget_edges(struct thread *thread);

@@ -77,34 +77,32 @@ void furrow_wrapper_record(uint64_t ticks, enum record_type type, const void *pa
     release(thread, epoch);
 }
 
-static uint32_t tally_node(struct thread *thread, const struct journal_tally *tally)
-{
-    uint64_t site = (uint64_t)tally->receiver << 8 | tally->size_class | (uint64_t)1 << 62;
-    const struct edge *edge = tree_edge(thread, site, thread->top->node);
-    if (LIKELY(edge->site))
-        return edge->target;
-    const struct definition *definition = define(DEFINITION_TALLY, tally, sizeof *tally);
-    uint32_t node =
-        definition ? tree_child(thread, thread->top->node, definition->id, 0) : NODE_ROOT;
-    if (node != NODE_ROOT)
-        tree_cache_edge(thread,
-                        &(struct edge){.site = site, .parent = thread->top->node, .target = node});
-    return node;
-}
-
 void furrow_wrapper_tally(uint32_t receiver, uint64_t bytes)
 {
     uintptr_t epoch;
     struct thread *thread = claim(&epoch);
     if (UNLIKELY(!thread))
         return;
-    if (LIKELY(!thread->is_paused)) {
-        uint32_t size_class = receiver == NO_RECEIVER || !bytes ? 0 : 64 - __builtin_clzll(bytes);
-        uint32_t node = tally_node(thread, &(struct journal_tally){receiver, size_class});
-        thread->nodes[node].calls++;
-        thread->nodes[node].ticks += 2 * bytes;
-    }
+    if (LIKELY(!thread->is_paused))
+        tree_tally(thread, receiver, bytes);
     release(thread, epoch);
+}
+
+bool furrow_wrapper_here(struct journal_origin *origin)
+{
+    uintptr_t epoch;
+    struct thread *thread = claim(&epoch);
+    if (UNLIKELY(!thread))
+        return false;
+    bool is_recording = !thread->is_paused;
+    *origin = (struct journal_origin){thread->slot->number, thread->top->node};
+    release(thread, epoch);
+    return is_recording;
+}
+
+void furrow_wrapper_say(const char *sentence)
+{
+    say("%s", sentence);
 }
 
 uint32_t furrow_wrapper_define(enum definition_kind kind, const void *content, size_t size)

@@ -49,6 +49,21 @@ uint32_t furrow_wrapper_define(enum definition_kind kind, const void *content, s
 
 void furrow_wrapper_count_loss(enum loss loss);
 
+/* The calling thread's innermost open call. False during a pause. */
+bool furrow_wrapper_here(struct journal_origin *origin);
+
+/* A timeline that is no thread's, such as that of a GPU's stream; its name has at most 15 bytes.
+ * One caller at a time gives it work, in order and without overlap, at any time after the fact.
+ * `work` is the id of a DEFINITION_WORK. These ignore a NULL lane, and pay no heed to pauses. */
+struct furrow_lane *furrow_wrapper_lane(uint32_t device, const char *name);
+void furrow_wrapper_lane_begin(struct furrow_lane *lane, uint32_t work, uint64_t ticks);
+void furrow_wrapper_lane_record(struct furrow_lane *lane, uint64_t ticks, enum record_type type,
+                                const void *payload, size_t size);
+void furrow_wrapper_lane_end(struct furrow_lane *lane, uint64_t ticks, uint64_t bytes);
+
+/* One line on stderr. */
+void furrow_wrapper_say(const char *sentence);
+
 /* Where the ranks of a job keep their journals. */
 struct furrow_job {
     uint64_t key;
