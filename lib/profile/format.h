@@ -11,12 +11,23 @@
 extern const char *const role_names[];
 extern const char *const ending_names[];
 
-enum column { COLUMN_PARENT, COLUMN_REGION, COLUMN_CALLS, COLUMN_TOTAL, COLUMN_COUNT };
+#define FIELDS_PER_ROW 4
 
-extern const char *const column_names[COLUMN_COUNT];
+/* An array of structures is stored as an object with one array of integers for each field. */
+struct field {
+    const char *name;
+    size_t offset, size;
+    bool may_be_none; /* PROFILE_NO_NODE, which is written as -1 */
+};
 
-/* Like profile_add_region(), but always a new region, so that a file's indexes hold. */
+extern const struct field node_fields[FIELDS_PER_ROW], site_use_fields[FIELDS_PER_ROW],
+    messages_fields[FIELDS_PER_ROW];
+extern const struct field muted_field, totals_field; /* of plain arrays */
+
+/* Like profile_add_region() and profile_add_site(), but always a new one, so that a file's indexes
+ * hold. */
 void profile_append_region(struct profile *profile, const struct profile_region *region);
+void profile_append_site(struct profile *profile, const struct profile_site *site);
 
 /* profile_read() on the content of a file: `size` bytes and a NUL. The error names no file. */
 bool profile_parse(struct profile *profile, const char *text, size_t size, struct error *error);

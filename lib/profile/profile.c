@@ -38,9 +38,8 @@ void profile_append_region(struct profile *profile, const struct profile_region 
         add_keyed(profile, region, format_text("twin %" PRIu32, index));
 }
 
-uint32_t profile_add_site(struct profile *profile, const struct profile_site *site)
+static uint32_t add_keyed_site(struct profile *profile, const struct profile_site *site, char *key)
 {
-    char *key = format_text("%" PRIu32 " %" PRIx64 " %s", site->region, site->offset, site->module);
     uint32_t index = keys_add(&profile->site_keys, key, strlen(key));
     free(key);
     if (index < profile->site_count)
@@ -51,6 +50,20 @@ uint32_t profile_add_site(struct profile *profile, const struct profile_site *si
     copy->file = copy_text(site->file);
     copy->module = copy_text(site->module);
     return index;
+}
+
+uint32_t profile_add_site(struct profile *profile, const struct profile_site *site)
+{
+    return add_keyed_site(
+        profile, site,
+        format_text("%" PRIu32 " %" PRIx64 " %s", site->region, site->offset, site->module));
+}
+
+void profile_append_site(struct profile *profile, const struct profile_site *site)
+{
+    uint32_t index = profile->site_count;
+    if (profile_add_site(profile, site) != index)
+        add_keyed_site(profile, site, format_text("twin %" PRIu32, index));
 }
 
 uint32_t profile_add_counter(struct profile *profile, const struct profile_counter *counter)

@@ -11,6 +11,8 @@
 #include <stdint.h>
 
 #define PROFILE_NO_NODE UINT32_MAX
+#define PROFILE_SIZE_CLASSES 65
+#define PROFILE_MOST_COUNTERS 256 /* and metrics: each is a column of every row of a report */
 
 struct profile_region {
     char *name;      /* as users write it */
@@ -131,8 +133,8 @@ struct profile {
     struct profile_site *sites;
     uint32_t site_count;
     struct keys site_keys;
-    uint32_t
-        ranks; /* Processes with a number below this are the ranks of a job; 0 or 1 without one. */
+    /* Processes with a number below this are the ranks of a job; 0 or 1 without one. */
+    uint32_t ranks;
     struct profile_process *processes;
     uint32_t process_count;
     bool from_trace; /* made from OTF2 events: cost_ns and pid are unknown */

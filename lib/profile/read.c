@@ -60,6 +60,22 @@ static uint64_t get_u64(struct reader *reader, json_object *object, const char *
     return json_object_get_uint64(json_object_object_get(object, key));
 }
 
+static uint32_t get_index(struct reader *reader, json_object *object, const char *key,
+                          uint32_t count)
+{
+    return (uint32_t)get_within(reader, object, key, 0, (int64_t)count - 1);
+}
+
+static bool get_flag(struct reader *reader, json_object *object, const char *key)
+{
+    return json_object_get_boolean(get(reader, object, key, json_type_boolean));
+}
+
+static bool has(json_object *object, const char *key)
+{
+    return json_object_object_get_ex(object, key, NULL);
+}
+
 static unsigned get_choice(struct reader *reader, json_object *object, const char *key,
                            const char *const *names)
 {
@@ -81,6 +97,13 @@ static void read_each(struct reader *reader, json_object *object, const char *ke
     reader->part = part;
 }
 
+static void read_any(struct reader *reader, json_object *object, const char *key,
+                     void (*read)(struct reader *, json_object *))
+{
+    if (has(object, key))
+        read_each(reader, object, key, read);
+}
+
 static void read_region(struct reader *reader, json_object *object)
 {
     reader->part = "a region";
@@ -96,63 +119,140 @@ static void read_region(struct reader *reader, json_object *object)
     profile_append_region(reader->profile, &region);
 }
 
-static void read_node(struct reader *reader, const char **cursors, struct profile_thread *thread)
+static void read_site(struct reader *reader, json_object *object)
 {
-    uint64_t cells[COLUMN_COUNT] = {0};
-    bool none[COLUMN_COUNT];
-    for (enum column i = 0; i < COLUMN_COUNT; i++)
-        if (!document_next(&cursors[i], &cells[i], &none[i]) || (none[i] && i != COLUMN_PARENT))
-            reject(reader, column_names[i], "is too short or holds a bad number");
-    if (!none[COLUMN_PARENT] && cells[COLUMN_PARENT] >= thread->node_count)
-        reject(reader, "parent", "names no earlier path");
-    if (cells[COLUMN_REGION] >= reader->profile->region_count)
-        reject(reader, "region", "names no region");
-    *APPEND(thread->nodes, thread->node_count) = (struct profile_node){
-        .parent = none[COLUMN_PARENT] ? PROFILE_NO_NODE : (uint32_t)cells[COLUMN_PARENT],
-        .region = (uint32_t)cells[COLUMN_REGION],
-        .calls = cells[COLUMN_CALLS],
-        .total_ns = cells[COLUMN_TOTAL]};
+    reader->part = "a site";
+    struct profile_site site;
+    site.region = get_index(reader, object, "region", reader->profile->region_count);
+    site.caller = get_text(reader, object, "caller");
+    site.file = get_text(reader, object, "file");
+    site.line = get_u32(reader, object, "line");
+    site.module = get_text(reader, object, "module");
+    site.offset = get_u64(reader, object, "offset");
+    profile_append_site(reader->profile, &site);
 }
 
-static bool children_fit(const struct profile_thread *thread)
+static void read_counter(struct reader *reader, json_object *object)
+{
+    reader->part = "a counter";
+    struct profile *profile = reader->profile;
+    if (profile->counter_count == PROFILE_MOST_COUNTERS)
+        reject(reader, "name", "is one too many");
+    struct profile_counter *counter = APPEND(profile->counters, profile->counter_count);
+    counter->name = copy_text(get_text(reader, object, "name"));
+    counter->unit = copy_text(get_text(reader, object, "unit"));
+    counter->missing = copy_text(get_text(reader, object, "missing"));
+    counter->is_estimate = get_flag(reader, object, "estimate");
+}
+
+static void read_metric(struct reader *reader, json_object *object)
+{
+    reader->part = "a metric";
+    struct profile *profile = reader->profile;
+    if (profile->metric_count == PROFILE_MOST_COUNTERS)
+        reject(reader, "name", "is one too many");
+    struct profile_metric *metric = APPEND(profile->metrics, profile->metric_count);
+    metric->name = copy_text(get_text(reader, object, "name"));
+    metric->unit = copy_text(get_text(reader, object, "unit"));
+    metric->formula = copy_text(get_text(reader, object, "formula"));
+}
+
+static void read_cell(struct reader *reader, const char **cursor, const struct field *field,
+                      char *row)
+{
+    uint64_t value = 0;
+    bool none, is_wide = field->size == sizeof(uint64_t);
+    if (!document_next(cursor, &value, &none) || (none && !field->may_be_none) ||
+        (!is_wide && value > UINT32_MAX - (uint32_t)field->may_be_none))
+        reject(reader, field->name, "is too short or holds a bad number");
+    uint32_t narrow = none ? PROFILE_NO_NODE : (uint32_t)value;
+    memcpy(row + field->offset, is_wide ? (void *)&value : &narrow, field->size);
+}
+
+/* The first field's array gives the number of rows. */
+static void *read_rows(struct reader *reader, json_object *object, const struct field *fields,
+                       size_t field_count, size_t row_size, uint32_t *count)
+{
+    char *rows = NULL;
+    *count = 0;
+    for (const struct field *field = fields; field < fields + field_count; field++) {
+        json_object *array = get(reader, object, field->name, json_type_array);
+        const char *cursor = document_integers(reader->text, reader->size, array);
+        if (!cursor) {
+            reject(reader, field->name, "is not a list of integers");
+            break;
+        }
+        for (size_t i = 0; !reader->failed && (field == fields ? *cursor != ']' : i < *count);
+             i++) {
+            if (field == fields)
+                rows = make_room(rows, (*count)++, row_size);
+            read_cell(reader, &cursor, field, rows + i * row_size);
+        }
+        if (*cursor != ']')
+            reject(reader, field->name, "is longer than the first column");
+    }
+    return rows;
+}
+
+static void *read_table(struct reader *reader, json_object *object, const char *key,
+                        const struct field *fields, size_t row_size, uint32_t *count)
+{
+    return read_rows(reader, get(reader, object, key, json_type_object), fields, FIELDS_PER_ROW,
+                     row_size, count);
+}
+
+/* Of a counter's totals, or with NULL of the times. */
+static bool children_fit(const struct profile_thread *thread, const uint64_t *totals)
 {
     uint64_t *unspent = allocate(thread->node_count, sizeof *unspent);
     bool fit = true;
     for (uint32_t i = 0; fit && i < thread->node_count; i++) {
-        const struct profile_node *node = &thread->nodes[i];
-        unspent[i] = node->total_ns;
-        if (node->parent == PROFILE_NO_NODE)
+        uint32_t parent = thread->nodes[i].parent;
+        unspent[i] = totals ? totals[i] : thread->nodes[i].total_ns;
+        if (parent == PROFILE_NO_NODE)
             continue;
-        fit = node->total_ns <= unspent[node->parent];
-        unspent[node->parent] -= node->total_ns;
+        fit = unspent[i] <= unspent[parent];
+        unspent[parent] -= unspent[i];
     }
     free(unspent);
     return fit;
 }
 
-static void read_paths(struct reader *reader, json_object *paths, struct profile_thread *thread)
+static void read_paths(struct reader *reader, json_object *object, struct profile_thread *thread)
 {
-    const char *cursors[COLUMN_COUNT];
-    for (enum column i = 0; i < COLUMN_COUNT; i++) {
-        json_object *array = get(reader, paths, column_names[i], json_type_array);
-        cursors[i] = document_integers(reader->text, reader->size, array);
-        if (!cursors[i]) {
-            reject(reader, column_names[i], "is not a list of integers");
-            return;
-        }
+    thread->nodes = read_table(reader, object, "paths", node_fields, sizeof *thread->nodes,
+                               &thread->node_count);
+    for (uint32_t i = 0; i < thread->node_count; i++) {
+        if (thread->nodes[i].parent != PROFILE_NO_NODE && thread->nodes[i].parent >= i)
+            reject(reader, "parent", "names no earlier path");
+        if (thread->nodes[i].region >= reader->profile->region_count)
+            reject(reader, "region", "names no region");
     }
-    while (!reader->failed && *cursors[COLUMN_PARENT] != ']')
-        read_node(reader, cursors, thread);
-    for (enum column i = 0; i < COLUMN_COUNT; i++)
-        if (*cursors[i] != ']')
-            reject(reader, column_names[i], "is longer than \"parent\"");
-    if (!reader->failed && !children_fit(thread))
+    if (!reader->failed && !children_fit(thread, NULL))
         reject(reader, "total_ns", "gives a path less time than its children");
 }
 
 static struct profile_process *current_process(const struct reader *reader)
 {
     return &reader->profile->processes[reader->profile->process_count - 1];
+}
+
+static void read_column(struct reader *reader, json_object *object)
+{
+    reader->part = "a thread's counter";
+    struct profile_process *process = current_process(reader);
+    struct profile_thread *thread = &process->threads[process->thread_count - 1];
+    uint32_t counter = get_index(reader, object, "counter", reader->profile->counter_count);
+    for (uint32_t i = 0; i < thread->column_count; i++)
+        if (thread->columns[i].counter == counter)
+            reject(reader, "counter", "occurs twice");
+    uint32_t count;
+    uint64_t *totals = read_rows(reader, object, &totals_field, 1, sizeof *totals, &count);
+    *APPEND(thread->columns, thread->column_count) = (struct profile_column){counter, totals};
+    if (count != thread->node_count)
+        reject(reader, "totals", "has not one value for each path");
+    if (!reader->failed && !children_fit(thread, totals))
+        reject(reader, "totals", "gives a path less than its children");
 }
 
 static void read_thread(struct reader *reader, json_object *object)
@@ -164,11 +264,11 @@ static void read_thread(struct reader *reader, json_object *object)
     thread->name = copy_text(get_text(reader, object, "name"));
     thread->location = get_u64(reader, object, "location");
     thread->events = get_u64(reader, object, "events");
-    thread->took_signal =
-        json_object_get_boolean(get(reader, object, "took_signal", json_type_boolean));
-    read_paths(reader, get(reader, object, "paths", json_type_object), thread);
+    thread->took_signal = get_flag(reader, object, "took_signal");
+    read_paths(reader, object, thread);
     thread->last_node =
         (uint32_t)get_within(reader, object, "last_path", -1, (int64_t)thread->node_count - 1);
+    read_any(reader, object, "counters", read_column);
 }
 
 static void read_note(struct reader *reader, json_object *note)
@@ -178,6 +278,35 @@ static void read_note(struct reader *reader, json_object *note)
         *APPEND(process->notes, process->note_count) = copy_text(json_object_get_string(note));
     else
         reject(reader, "notes", "is not a list of strings");
+}
+
+static void read_muted(struct reader *reader, json_object *object, struct profile_process *process)
+{
+    if (has(object, muted_field.name))
+        process->muted = read_rows(reader, object, &muted_field, 1, sizeof *process->muted,
+                                   &process->muted_count);
+    for (uint32_t i = 0; i < process->muted_count; i++)
+        if (process->muted[i] >= reader->profile->region_count)
+            reject(reader, muted_field.name, "names no region");
+}
+
+static void read_communication(struct reader *reader, json_object *object,
+                               struct profile_process *process)
+{
+    if (has(object, "clock_error_ns"))
+        process->clock_error_ns = get_u64(reader, object, "clock_error_ns");
+    if (has(object, "site_uses"))
+        process->site_uses = read_table(reader, object, "site_uses", site_use_fields,
+                                        sizeof *process->site_uses, &process->site_use_count);
+    if (has(object, "messages"))
+        process->messages = read_table(reader, object, "messages", messages_fields,
+                                       sizeof *process->messages, &process->messages_count);
+    for (uint32_t i = 0; i < process->site_use_count; i++)
+        if (process->site_uses[i].site >= reader->profile->site_count)
+            reject(reader, "site", "names no site");
+    for (uint32_t i = 0; i < process->messages_count; i++)
+        if (process->messages[i].size_class >= PROFILE_SIZE_CLASSES)
+            reject(reader, "size_class", "is out of range");
 }
 
 static void read_process(struct reader *reader, json_object *object)
@@ -196,6 +325,8 @@ static void read_process(struct reader *reader, json_object *object)
     process->ending = get_choice(reader, object, "ending", ending_names);
     process->ending_code = (int)get_within(reader, object, "ending_code", INT32_MIN, INT32_MAX);
     read_each(reader, object, "notes", read_note);
+    read_muted(reader, object, process);
+    read_communication(reader, object, process);
     read_each(reader, object, "threads", read_thread);
 }
 
@@ -209,7 +340,12 @@ static bool read_root(struct reader *reader, json_object *root)
                     "it has format version %" PRId64 ", and this Furrow reads up to version %d: "
                     "use a newer Furrow",
                     version, PROFILE_VERSION);
+    if (has(root, "ranks"))
+        reader->profile->ranks = get_u32(reader, root, "ranks");
     read_each(reader, root, "regions", read_region);
+    read_any(reader, root, "sites", read_site);
+    read_any(reader, root, "counters", read_counter);
+    read_any(reader, root, "metrics", read_metric);
     read_each(reader, root, "processes", read_process);
     return !reader->failed;
 }

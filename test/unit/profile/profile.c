@@ -17,6 +17,24 @@ static uint32_t add_function(struct profile *profile, char *name, uint64_t offse
     return profile_add_region(profile, &region);
 }
 
+static void add_optional_parts(struct profile *profile)
+{
+    struct profile_process *process = profile->processes;
+    struct profile_thread *thread = process->threads;
+    profile->ranks = 3;
+    profile_add_site(profile, &(struct profile_site){1, "main", "a.c", 9, "/bin/a", 77});
+    profile_add_counter(profile, &(struct profile_counter){"CYC", "", "no PMU", false});
+    profile_add_counter(profile, &(struct profile_counter){"RSS", "B", "", true});
+    profile_add_metric(profile, &(struct profile_metric){"rate", "B/s", "RSS/time"});
+    process->clock_error_ns = 40;
+    *APPEND(process->muted, process->muted_count) = 1;
+    *APPEND(process->site_uses, process->site_use_count) = (struct profile_site_use){0, 2, 3, 4};
+    *APPEND(process->messages, process->messages_count) = (struct profile_messages){2, 64, 6, 7};
+    uint64_t *totals =
+        memcpy(allocate(2, sizeof *totals), (uint64_t[]){90, 80}, 2 * sizeof *totals);
+    *APPEND(thread->columns, thread->column_count) = (struct profile_column){1, totals};
+}
+
 /* One process with one thread, in which `outer` calls `inner`. */
 static struct profile sample(char *outer, char *inner)
 {
@@ -34,6 +52,7 @@ static struct profile sample(char *outer, char *inner)
         (struct profile_node){PROFILE_NO_NODE, add_function(&profile, outer, 0), 1, UINT64_MAX};
     *APPEND(thread->nodes, thread->node_count) =
         (struct profile_node){0, add_function(&profile, inner, 0), (1ULL << 53) + 1, 5};
+    add_optional_parts(&profile);
     return profile;
 }
 
@@ -69,6 +88,16 @@ static void everything_survives_a_round_trip(void **state)
     assert_int_equal(process->start_ns, UINT64_MAX - 1);
     assert_int_equal(process->threads->nodes[0].total_ns, UINT64_MAX);
     assert_int_equal(process->threads->nodes[1].calls, (1ULL << 53) + 1);
+    assert_int_equal(profile.ranks, 3);
+    assert_int_equal(profile.sites->offset, 77);
+    assert_string_equal(profile.counters[0].missing, "no PMU");
+    assert_true(profile.counters[1].is_estimate);
+    assert_string_equal(profile.metrics->formula, "RSS/time");
+    assert_int_equal(process->clock_error_ns, 40);
+    assert_int_equal(process->muted[0], 1);
+    assert_int_equal(process->site_uses->bytes, 4);
+    assert_int_equal(process->messages->count, 6);
+    assert_int_equal(process->threads->columns->totals[1], 80);
     char *again = as_text(profile);
     char *first = as_text(sample("main", "\"\x01\xe2\x80\xa8\xf0\x9f\x98\x80"));
     assert_string_equal(again, first);
@@ -83,6 +112,15 @@ static void regions_keep_their_index_when_escaping_makes_them_equal(void **state
     assert_int_equal(profile.region_count, 2);
     assert_string_equal(profile.regions[0].name, profile.regions[1].name);
     assert_int_equal(add_function(&profile, "third", 0), 2);
+    profile_free(&profile);
+}
+
+static void a_part_needs_no_process(void **state)
+{
+    (void)state;
+    struct profile profile = parsed(as_text((struct profile){.ranks = 8}));
+    assert_int_equal(profile.ranks, 8);
+    assert_int_equal(profile.process_count, 0);
     profile_free(&profile);
 }
 
@@ -119,6 +157,15 @@ static void damage_is_named(void **state)
         {"\"host\"", "\"Host\"", "\"host\" of a process is missing"},
         {"\"signal\"", "\"bored\"", "unknown value"},
         {"\"line\": 7", "\"line\": \"7\"", "wrong type"},
+        {"[90,80]", "[90,91]", "less than its children"},
+        {"[90,80]", "[90]", "one value for each path"},
+        {"\"counter\": 1", "\"counter\": 2", "out of range"},
+        {"[90,80]}", "[90,80]}, {\"counter\": 1}", "twice"},
+        {"\"region\": 1", "\"region\": 2", "\"region\" of a site"},
+        {"\"muted\": [1]", "\"muted\": [2]", "names no region"},
+        {"\"site\": [0]", "\"site\": [1]", "names no site"},
+        {"\"site\": [0]", "\"site\": [4294967296]", "bad number"},
+        {"[64]", "[65]", "out of range"},
         {"]}]}\n", "]}]} {}", "JSON"},
     };
     char *text = as_text(sample("main", "f"));
@@ -167,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(everything_survives_a_round_trip),
         cmocka_unit_test(regions_keep_their_index_when_escaping_makes_them_equal),
+        cmocka_unit_test(a_part_needs_no_process),
         cmocka_unit_test(every_cut_is_refused),
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(absorbing_shares_equal_regions_only),
