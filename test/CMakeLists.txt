@@ -11,6 +11,6 @@ if(FURROW_FUZZ)
     add_executable(fuzz-${name} ${source})
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
     target_link_libraries(fuzz-${name} PRIVATE furrow_finish furrow_report furrow_trace
-      furrow_profile furrow_symbols furrow_journal furrow_config_file)
+      furrow_profile furrow_symbols furrow_journal furrow_filter furrow_config_file)
   endforeach()
 endif()

@@ -53,6 +53,7 @@ class Bench:
         self.environment = {name: value for name, value in os.environ.items()
                             if not name.startswith(("FURROW_", "UFTRACE_"))}
         self.environment["FURROW_OUTPUT"] = str(self.result)
+        self.environment["FURROW_THROTTLE"] = "off"  # most targets are for every call recorded
         self.prefix = prefix.resolve() if prefix else self.install()
         package = next(self.prefix.glob("lib*/**/furrow.pc"), None)
         if not package:
