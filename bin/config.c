@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "commands.h"
+#include "config/list.h"
 #include "config/options.h"
 #include "config/spelling.h"
+#include "metrics/formula.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +21,7 @@ static const char usage[] =
     "FILE is the file named by " SETTINGS_FILE_VARIABLE " unless given. Variables override it.\n"
     "Exit status: 0 fine, 1 a setting is wrong, 2 the file cannot be read.\n";
 
-static void say(const char *sentence)
+void say_complaint(const char *sentence)
 {
     fprintf(stderr, "furrow: %s\n", sentence);
 }
@@ -55,13 +57,33 @@ static int print_defaults(const char *path)
     return EXIT_FINE;
 }
 
+/* Whether the counters exist depends on the machine, and is for `furrow counters` to say. */
+static void check_metrics(struct settings *settings, const char *path,
+                          struct complaints *complaints)
+{
+    static struct metric_list list;
+    struct origin origin = settings->origins[OPTION_metrics];
+    struct reading reading = {settings, complaints,
+                              origin.source == FROM_FILE ? path : VARIABLE_PREFIX "METRICS",
+                              origin};
+    struct error error;
+    setting_LIST item;
+    for (const char *rest = settings->metrics; list_next(&rest, item);)
+        if (!metrics_add_for_run(&list, item, NULL, 0, &error))
+            complain(&reading, "%s", error.text);
+    for (unsigned i = 0; i < list.count; i++)
+        if (!formula_check(list.metrics[i].formula, &error))
+            complain(&reading, "metric %s: %s", list.metrics[i].name, error.text);
+}
+
 /* As a traced program does. */
 static int load(struct settings *settings, const char *path)
 {
-    struct complaints complaints = {.say = say};
+    struct complaints complaints = {.say = say_complaint};
     settings_set_defaults(settings);
     bool readable = !path || settings_read_file(settings, path, &complaints);
     settings_read_environment(settings, environ, &complaints);
+    check_metrics(settings, path, &complaints);
     if (!readable)
         return EXIT_CANNOT;
     return complaints.count ? EXIT_ANSWER_IS_NO : EXIT_FINE;

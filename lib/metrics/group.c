@@ -1,14 +1,13 @@
 /* Groups of metrics. A group's file has one definition a line; a line `[TITLE]` starts a variant
  * for other CPUs, a line that starts with a blank continues the last, and # starts a comment. */
 #include "base/kernel.h"
+#include "config/installed.h"
 #include "config/options.h"
 #include "config/spelling.h"
 #include "metrics/definition.h"
 #include "metrics/names.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,21 +22,6 @@ struct group {
     struct metric_list variant, best;
     char path[PATH_MAX + NAME_MAX];
 };
-
-/* This code is part of the command and of the counters module, wherever they were moved. */
-static bool find_directory(char directory[PATH_MAX])
-{
-    Dl_info info;
-    struct link_map *object = NULL;
-    char own[PATH_MAX], path[2 * PATH_MAX];
-    if (!dladdr1((void *)find_directory, &info, (void **)&object, RTLD_DL_LINKMAP) ||
-        !realpath(*object->l_name ? object->l_name : "/proc/self/exe", own))
-        return false;
-    *strrchr(own, '/') = '\0';
-    snprintf(path, sizeof path, "%s/%s", own,
-             *object->l_name ? GROUPS_FROM_MODULE : GROUPS_FROM_COMMAND);
-    return realpath(path, directory);
-}
 
 static bool fail_unknown_group(const char *directory, const char *name, struct error *error)
 {
@@ -74,7 +58,7 @@ static bool find_file(struct group *group, const char *name, struct error *error
         snprintf(group->path, sizeof group->path, "%s", name);
         return true;
     }
-    if (!find_directory(directory))
+    if (!find_installed(GROUPS_FROM_COMMAND, GROUPS_FROM_MODULE, directory))
         return fail(error, "the groups of metrics, share/furrow/metrics, are not installed");
     snprintf(group->path, sizeof group->path, "%s/%.200s" GROUP_ENDING, directory, name);
     return access(group->path, F_OK) == 0 || fail_unknown_group(directory, name, error);
