@@ -55,7 +55,8 @@ def test_stack_overflow(lab, cc, scenario):
 
 
 def test_other_threads_stop_at_a_crash(lab):
-    result = lab.trace(lab.build(ENDINGS), "thread_crashes", 10**7, status=-signal.SIGSEGV)
+    result = lab.trace(lab.build(ENDINGS), "thread_crashes", 10**7, status=-signal.SIGSEGV,
+                       throttle="off")
     assert result.tree()["crasher;work"] == 10**7
     stacks = dict(zip(result.last_stacks(), result.process["threads"]))
     assert {stack: thread["took_signal"] for stack, thread in stacks.items()} == {

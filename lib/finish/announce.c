@@ -42,12 +42,26 @@ void announce_result(const struct part *run, const char *directory, bool is_quie
         say(copy_text("The journal is kept, as it may hold more than the result; `furrow recover` "
                       "tries again."));
     uint64_t calls = 0;
-    for (uint32_t i = 0; i < run->profile.process_count; i++)
-        calls += count_calls(&run->profile.processes[i]);
+    struct keys muted = {0};
+    for (uint32_t i = 0; i < run->profile.process_count; i++) {
+        const struct profile_process *process = &run->profile.processes[i];
+        calls += count_calls(process);
+        for (uint32_t m = 0; m < process->muted_count; m++)
+            keys_add(&muted, &process->muted[m], sizeof *process->muted);
+    }
+    char *muting =
+        muted.count
+            ? format_text(
+                  "; %u short, hot function%s muted (FURROW_THROTTLE=off records everything)",
+                  muted.count, muted.count == 1 ? "" : "s")
+            : copy_text("");
     if (!is_quiet)
-        say(format_text("%s of %s call%s in %s",
+        say(format_text("%s of %s%s call%s in %s%s",
                         part_has_events(run) ? "trace and profile" : "profile",
-                        format_count(NUMBER_TEXT, calls), calls == 1 ? "" : "s", directory));
+                        muted.count ? "at least " : "", format_count(NUMBER_TEXT, calls),
+                        calls == 1 ? "" : "s", directory, muting));
+    free(muting);
+    keys_free(&muted);
 }
 
 void announce_waiting(const char *directory)

@@ -59,12 +59,13 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
                 node_for(thread, &paths, PROFILE_NO_NODE, conversion->overflow_region);
             overflow_calls += node->calls;
         }
-        places[i] =
+        uint32_t own =
             node_for(thread, &paths, places[node->parent], conversion->region_ids[node->region]);
-        thread->nodes[places[i]].calls += node->calls;
-        if (node->parent != NODE_OVERFLOW)
-            thread->nodes[places[i]].total_ns +=
-                journal_stopwatch_ns(conversion->journal, node->ticks);
+        bool is_folded = conversion->is_folded[node->region];
+        places[i] = is_folded ? places[node->parent] : own;
+        thread->nodes[own].calls += node->calls;
+        if (node->parent != NODE_OVERFLOW && !is_folded)
+            thread->nodes[own].total_ns += journal_stopwatch_ns(conversion->journal, node->ticks);
         if (node->parent == innermost_open && stopwatch_runs(node->ticks))
             innermost_open = i;
     }
@@ -76,11 +77,35 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
     return overflow_calls;
 }
 
+/* By region, so that a function and its clones fare alike. */
+static void find_muted(struct conversion *conversion)
+{
+    const struct journal *journal = conversion->journal;
+    struct profile_process *process = conversion->process;
+    uint32_t region_count = conversion->part->profile.region_count;
+    uint8_t *facts = allocate(region_count, sizeof *facts);
+    for (uint32_t id = 0; id < journal->definition_count; id++) {
+        const struct journal_muting *muting = definition_content(journal->definitions[id]);
+        if (journal->definitions[id]->kind == DEFINITION_MUTING &&
+            muting->fact <= MUTING_KEEP_RECORD)
+            facts[conversion->region_ids[muting->function]] |= 1 << muting->fact;
+    }
+    for (uint32_t region = 0; region < region_count; region++)
+        if (facts[region] & 1 << MUTING_MUTED)
+            *APPEND(process->muted, process->muted_count) = region;
+    conversion->is_folded = allocate(journal->definition_count, sizeof *conversion->is_folded);
+    for (uint32_t id = 0; id < journal->definition_count; id++)
+        conversion->is_folded[id] = conversion->region_ids[id] != NO_ID &&
+                                    facts[conversion->region_ids[id]] == 1 << MUTING_MUTED;
+    free(facts);
+}
+
 void convert_call_trees(struct conversion *conversion)
 {
     const struct journal *journal = conversion->journal;
     struct profile_process *process = conversion->process;
     uint64_t overflow_calls = 0;
+    find_muted(conversion);
     conversion->places = (uint32_t **)allocate(journal->thread_count, sizeof *conversion->places);
     for (uint32_t i = 0; i < journal->thread_count; i++) {
         const struct journal_thread *about = &journal->threads[i].about;

@@ -56,6 +56,7 @@ static bool convert(struct part *part, const struct part_request *request, bool 
     if (!only_names)
         add_member(&conversion);
     profile_free(&nobody);
+    free(conversion.is_folded);
     free(conversion.region_ids);
     free(conversion.table_ids);
     journal_close(&journal);

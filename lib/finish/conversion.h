@@ -26,6 +26,7 @@ struct conversion {
     uint32_t *region_ids; /* by definition; NO_ID if that is no call */
     uint32_t *table_ids;  /* by definition: its entry in its table, or in the profile's sites */
     uint32_t **places; /* by thread and node of the journal: the profile's node that has its time */
+    bool *is_folded; /* by definition: a muted function, whose time and callees go to its caller */
     uint32_t overflow_region;
     uint32_t measure_count, measure_class; /* of the counters at every enter and leave */
 };

@@ -9,6 +9,9 @@
 /* Far beyond what a real stack can hold. */
 #define DEEPEST_STACK (1U << 26)
 
+/* On the stack in place of a muted function, whose events are left out. */
+#define DROPPED (NO_ID - 1)
+
 struct player {
     struct replay *replay;
     const struct journal *journal;
@@ -47,7 +50,7 @@ static void enter(struct player *player, uint32_t region)
         player->stack = must(reallocarray(player->stack, player->capacity, sizeof *player->stack));
     }
     player->stack[player->depth++] = region;
-    if (write_measures(player))
+    if (region != DROPPED && write_measures(player))
         player->failure = OTF2_EvtWriter_Enter(player->writer, NULL, now(player), region);
 }
 
@@ -55,7 +58,7 @@ static void leave_down_to(struct player *player, size_t depth)
 {
     while (player->depth > depth) {
         uint32_t region = player->stack[--player->depth];
-        if (write_measures(player))
+        if (region != DROPPED && write_measures(player))
             player->failure = OTF2_EvtWriter_Leave(player->writer, NULL, now(player), region);
     }
 }
@@ -117,7 +120,7 @@ static bool synchronize(struct player *player, const struct event *event)
     uint32_t *path = NULL; /* innermost first */
     size_t length = 0;
     for (uint32_t node = sync.node; node >= NODE_FIRST_CALL; node = nodes[node].parent)
-        *APPEND(path, length) = conversion->region_ids[nodes[node].region];
+        *APPEND(path, length) = player->replay->region_ids[nodes[node].region];
     bool is_sound =
         sync.depth == length || (sync.depth > length && conversion->overflow_region != NO_ID);
     size_t common = 0;
@@ -188,9 +191,9 @@ static bool play_event(struct player *player, const struct event *event)
         return has_frame;
     }
     bool is_defined = event->region < player->journal->definition_count &&
-                      player->replay->conversion->region_ids[event->region] != NO_ID;
+                      player->replay->region_ids[event->region] != NO_ID;
     if (is_defined)
-        enter(player, player->replay->conversion->region_ids[event->region]);
+        enter(player, player->replay->region_ids[event->region]);
     return is_defined;
 }
 
@@ -200,7 +203,7 @@ static const uint32_t *play_plain_calls(struct player *player, const uint32_t *n
                                         const uint32_t *end)
 {
     const struct journal journal = *player->journal;
-    const uint32_t *region_ids = player->replay->conversion->region_ids;
+    const uint32_t *region_ids = player->replay->region_ids;
     const uint64_t last_ticks = player->replay->window.to;
     OTF2_EvtWriter *writer = player->writer;
     uint32_t *stack = player->stack;
@@ -213,11 +216,13 @@ static const uint32_t *play_plain_calls(struct player *player, const uint32_t *n
             break;
         OTF2_TimeStamp time = journal_time(&journal, event.ticks);
         if (event.form == FORM_LEAVE && depth > 0) {
-            failure = OTF2_EvtWriter_Leave(writer, NULL, time, stack[--depth]);
+            if (stack[--depth] != DROPPED)
+                failure = OTF2_EvtWriter_Leave(writer, NULL, time, stack[depth]);
         } else if (event.form == FORM_ENTER && depth < player->capacity &&
                    event.region < journal.definition_count && region_ids[event.region] != NO_ID) {
             stack[depth++] = region_ids[event.region];
-            failure = OTF2_EvtWriter_Enter(writer, NULL, time, region_ids[event.region]);
+            if (region_ids[event.region] != DROPPED)
+                failure = OTF2_EvtWriter_Enter(writer, NULL, time, region_ids[event.region]);
         } else {
             break;
         }
@@ -257,6 +262,14 @@ static void play_chunks(struct player *player)
             __atomic_add_fetch(&player->replay->damaged_buffers, 1, __ATOMIC_RELAXED);
     }
     free(buffer);
+}
+
+uint32_t *regions_in_timeline(const struct conversion *conversion)
+{
+    uint32_t *ids = allocate(conversion->journal->definition_count, sizeof *ids);
+    for (uint32_t id = 0; id < conversion->journal->definition_count; id++)
+        ids[id] = conversion->is_folded[id] ? DROPPED : conversion->region_ids[id];
+    return ids;
 }
 
 bool replay_thread(struct replay *replay, const struct journal_thread_view *thread,

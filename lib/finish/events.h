@@ -15,7 +15,11 @@ struct replay {
     const char *start_mark, *end_mark; /* NULL where the timeline is not cut */
     pthread_mutex_t marks_lock;
     uint64_t damaged_buffers;
+    uint32_t *region_ids; /* from regions_in_timeline() */
 };
+
+/* By definition; for the caller to free. */
+uint32_t *regions_in_timeline(const struct conversion *conversion);
 
 /* What a wrapper's record needs to become OTF2 events. */
 struct record_writer {

@@ -66,7 +66,8 @@ static void add_column(const struct conversion *conversion, const struct journal
     for (uint32_t i = NODE_FIRST_CALL; i < from->about.node_count; i++) {
         const struct journal_node *node = &from->nodes[i];
         if (node->region != latest->region || node->parent < NODE_FIRST_CALL ||
-            from->nodes[node->parent].parent == NODE_OVERFLOW)
+            from->nodes[node->parent].parent == NODE_OVERFLOW ||
+            conversion->is_folded[from->nodes[node->parent].region])
             continue;
         uint64_t stopwatch = stopwatch_runs(node->ticks)
                                  ? stopwatch_stopped(node->ticks, latest->calls)

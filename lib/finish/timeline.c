@@ -117,8 +117,8 @@ static bool write_window(struct conversion *conversion, struct window window, co
                          ? NULL
                          : note_cut(conversion, "ends", window.to,
                                     window.to == asked.to ? "trace_duration is over" : bound);
-    struct job job = {
-        .replay = {conversion, window, start_note, end_note, PTHREAD_MUTEX_INITIALIZER, 0}};
+    struct job job = {.replay = {conversion, window, start_note, end_note,
+                                 PTHREAD_MUTEX_INITIALIZER, 0, regions_in_timeline(conversion)}};
     bool written = write_event_files(&job);
     if (written && start_note)
         add_note(conversion->process, "%s", start_note);
@@ -132,6 +132,7 @@ static bool write_window(struct conversion *conversion, struct window window, co
     }
     conversion->part->facts.lacks_messages |= start_note || end_note || job.replay.damaged_buffers;
     *error = job.error;
+    free(job.replay.region_ids);
     free(bound);
     free(start_note);
     free(end_note);

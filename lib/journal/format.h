@@ -136,6 +136,8 @@ enum definition_kind {
 
     DEFINITION_WORK, /* struct journal_work */
 
+    DEFINITION_MUTING, /* struct journal_muting */
+
     /* From here on the content means the same in every process, and holds no definition's id.
      * Finishing keeps one table for each kind, and takes equal content for the same thing. */
     DEFINITION_COUNTER = 32, /* its name */
@@ -173,6 +175,15 @@ struct journal_wrapped {
 struct journal_site {
     struct journal_function caller; /* the return address */
     uint64_t wrapped;
+};
+
+enum muting_fact {
+    MUTING_MUTED,       /* at some time: its calls are not all counted */
+    MUTING_KEEP_RECORD, /* it has also been long, so what was recorded of it is not to be dropped */
+};
+
+struct journal_muting {
+    uint32_t function, fact;
 };
 
 /* A call path of one of the process's threads. */

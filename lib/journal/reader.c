@@ -45,6 +45,7 @@ static bool definition_is_sound(const struct journal *journal,
     const struct journal_wrapped *wrapped = definition_content(definition);
     const struct journal_site *site = definition_content(definition);
     const struct journal_work *work = definition_content(definition);
+    const struct journal_muting *muting = definition_content(definition);
     const struct journal_tally *tally = definition_content(definition);
     switch (definition->kind) {
     case DEFINITION_MODULE:
@@ -64,6 +65,9 @@ static bool definition_is_sound(const struct journal *journal,
     case DEFINITION_WORK:
         return definition->size >= sizeof *work &&
                is_defined_as(journal, work->wrapped, DEFINITION_WRAPPED);
+    case DEFINITION_MUTING:
+        return definition->size == sizeof *muting &&
+               is_defined_as(journal, muting->function, DEFINITION_FUNCTION);
     case DEFINITION_TALLY:
         return definition->size == sizeof *tally && tally->size_class <= 64;
     case DEFINITION_MEASURE:

@@ -1,7 +1,12 @@
 add_library(furrow_runtime OBJECT
-  api.c definitions.c directory.c helper.c hooks.c identity.c job.c lane.c launcher.c live.c log.c measures.c modules.c
-  process.c signals.c stack.c stack_text.c system.c thread.c timeline.c tree.c unwind.c
-  wrapper.c)
+  api.c definitions.c directory.c helper.c hooks.c identity.c job.c lane.c launcher.c links.c
+  live.c log.c lookup.c measures.c misuse.c modules.c muting.c patch.c process.c signals.c stack.c
+  stack_text.c system.c thread.c throttle.c timeline.c tree.c unwind.c waker.c wrapper.c)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  enable_language(ASM)
+  target_sources(furrow_runtime PRIVATE fentry.S fentry.c)
+  set_source_files_properties(fentry.c PROPERTIES COMPILE_OPTIONS "-O2;-mgeneral-regs-only")
+endif()
 target_compile_definitions(furrow_runtime PRIVATE FURROW_LIBDIR="${CMAKE_INSTALL_FULL_LIBDIR}")
 # Packing a frame's fields into vector registers is slower than storing them one by one. A
 # fortified siglongjmp would refuse to leave the signal stack.
@@ -29,9 +34,9 @@ add_library(furrow_static STATIC furrow.o)
 set_target_properties(furrow_static PROPERTIES
   OUTPUT_NAME furrow LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR})
 
-# Loaded by the first furrow_get_stack() that needs the name of a function.
+# Loaded for a filter, or by the first furrow_get_stack() that needs the name of a function.
 add_library(furrow_names MODULE names.c)
-target_link_libraries(furrow_names PRIVATE furrow_symbols)
+target_link_libraries(furrow_names PRIVATE furrow_filter furrow_symbols)
 target_link_options(furrow_names PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(furrow_names PROPERTIES
   PREFIX "" OUTPUT_NAME names LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR}/furrow)

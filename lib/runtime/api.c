@@ -1,8 +1,9 @@
 /* furrow.h, less furrow_get_stack(). */
 #include "furrow.h"
 
-#include "runtime/definitions.h"
 #include "runtime/hooks.h"
+#include "runtime/lookup.h"
+#include "runtime/misuse.h"
 
 static size_t within_limit(const char *text, size_t length)
 {
@@ -20,8 +21,7 @@ static size_t length_of(const char *text)
     return text ? strlen(text) : 0;
 }
 
-static const struct definition *define_named(enum definition_kind kind, const char *name,
-                                             size_t length)
+static struct definition *define_named(enum definition_kind kind, const char *name, size_t length)
 {
     if (UNLIKELY(!name || !length)) {
         if (process_is_recording())
@@ -29,7 +29,7 @@ static const struct definition *define_named(enum definition_kind kind, const ch
                            kind == DEFINITION_REGION ? "region" : "counter");
         return NULL;
     }
-    const struct definition *definition = define(kind, name, within_limit(name, length));
+    struct definition *definition = define(kind, name, within_limit(name, length));
     if (UNLIKELY(!definition) && process_is_recording())
         process_count_loss(LOSS_NO_MEMORY);
     return definition;
@@ -37,7 +37,12 @@ static const struct definition *define_named(enum definition_kind kind, const ch
 
 static furrow_handle region_named(const char *name, size_t length)
 {
-    return (furrow_handle)define_named(DEFINITION_REGION, name, length);
+    struct definition *region = define_named(DEFINITION_REGION, name, length);
+    if (UNLIKELY(region && OBSERVE(region->state) != STATE_RECORDED)) {
+        lookup_judge(region);
+        return is_silenced(region) ? NULL : (furrow_handle)region;
+    }
+    return (furrow_handle)region;
 }
 
 furrow_handle furrow_region_handle_sized(const char *name, size_t length)

@@ -131,15 +131,25 @@ __attribute__((noinline)) static struct definition *add_with_lock(enum definitio
     return definition;
 }
 
-struct definition *define(enum definition_kind kind, const void *content, size_t size)
+struct definition *definition_find(enum definition_kind kind, const void *content, size_t size)
 {
     uint64_t hash = hash_bytes(content, size);
     struct table *current = OBSERVE(table);
     struct definition *found =
         current ? OBSERVE(*place_in(current, hash, kind, content, size)) : NULL;
-    if (LIKELY(found && found->hash == hash && found->head.kind == kind))
-        return found;
-    return add_with_lock(kind, content, size);
+    /* The place may have been empty a moment ago, and taken by another definition since. */
+    return found && found->hash == hash && found->head.kind == kind ? found : NULL;
+}
+
+struct definition *define(enum definition_kind kind, const void *content, size_t size)
+{
+    struct definition *found = definition_find(kind, content, size);
+    return LIKELY(found) ? found : add_with_lock(kind, content, size);
+}
+
+uint32_t definition_count(void)
+{
+    return OBSERVE(count);
 }
 
 struct definition *definition_numbered(uint32_t id)

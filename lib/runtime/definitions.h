@@ -5,7 +5,15 @@
 
 #include "journal/format.h"
 
+/* From STATE_PROBED on, a function's calls are not recorded. */
+enum definition_state { STATE_NEW, STATE_RECORDED, STATE_PROBED, STATE_MUTED, STATE_EXCLUDED };
+
 struct definition {
+    uint8_t state;
+    bool is_protected; /* from muting, as it holds regions */
+    uint8_t long_calls;
+    uint32_t probed_calls, revivals;
+    struct site *sites;        /* of its hooks, that have ever been removed */
     const char *resolved_name; /* of a function, once furrow_get_stack() has needed it */
     uint64_t hash;
     uint32_t id;
@@ -16,11 +24,14 @@ struct definition {
 /* Takes no lock if the definition exists. NULL if there is no room for it. */
 struct definition *define(enum definition_kind kind, const void *content, size_t size);
 
+struct definition *definition_find(enum definition_kind kind, const void *content, size_t size);
+
 /* Call these two with process.lock held. */
 struct definition *define_with_lock_held(enum definition_kind kind, const void *content,
                                          size_t size);
 void definitions_journal_all(void);
 
+uint32_t definition_count(void);
 struct definition *definition_numbered(uint32_t id);
 
 /* Of anything but a function. */

@@ -7,6 +7,7 @@
 #include "runtime/process.h"
 #include "runtime/system.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -17,11 +18,7 @@
 
 #define SPAWN_STACK_BYTES (64U << 10)
 
-/* clone() under the name that sanitizers, which take it for a fork, leave alone. */
-int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...); // NOLINT
-
-char helper_directory[PATH_MAX];
-
+static char helper_directory[PATH_MAX];
 static char helper_path[PATH_MAX];
 static char library_path_variable[4 * PATH_MAX];
 
@@ -58,6 +55,19 @@ void helper_locate(void)
         next += length;
     }
     try_library_directory(FURROW_LIBDIR, strlen(FURROW_LIBDIR));
+}
+
+void *helper_load(const char *library, const char *symbol)
+{
+    char *path = pages_take(PATH_MAX);
+    if (!path || !format_into(path, PATH_MAX, "%s/%s", helper_directory, library))
+        return NULL;
+    void *loaded = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    pages_give_back(path, PATH_MAX);
+    void *found = loaded ? dlsym(loaded, symbol) : NULL;
+    if (!found)
+        say("cannot load %s: %s", library, dlerror());
+    return found;
 }
 
 /* These two share the program's memory, so they use bare system calls, which nobody wraps. */

@@ -5,10 +5,10 @@
 
 #include "config/settings.h"
 
-/* LIBDIR/furrow, which holds the helper and names.so. */
-extern char helper_directory[PATH_MAX];
-
 void helper_locate(void);
+
+/* A symbol of a library that lies beside the helper. On failure it says why, and gives NULL. */
+void *helper_load(const char *library, const char *symbol);
 
 bool helper_read_settings(const char *path, struct settings *settings,
                           struct complaints *complaints);

@@ -2,8 +2,8 @@
 #ifndef FURROW_RUNTIME_HOOKS_H
 #define FURROW_RUNTIME_HOOKS_H
 
+#include "runtime/muting.h"
 #include "runtime/stack.h"
-#include "runtime/tree.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -14,6 +14,14 @@
 
 /* False if the program's calls go to another library's hooks, such as the C library's stubs. */
 bool hooks_are_bound(void);
+
+bool is_hook(uintptr_t address);
+
+/* 0 stands for a region, but is also the return address at the base of a hand-made stack. */
+ALWAYS_INLINE uintptr_t never_zero(uintptr_t return_address)
+{
+    return return_address ? return_address : 1;
+}
 
 /* These take a struct call apart, which keeps it out of memory on the fast path. */
 void enter_slowly(uintptr_t subject, uintptr_t pc, uintptr_t sp, uintptr_t return_address,
@@ -34,20 +42,30 @@ ALWAYS_INLINE uintptr_t gate_pass(struct thread *thread, uintptr_t sp, bool call
     return open;
 }
 
+/* Read only once the call is known to be recorded: a muted function's hook must not pay for it. */
+ALWAYS_INLINE uint64_t read_clock(uint64_t given_ticks, bool calls_out)
+{
+    if (given_ticks != TICKS_NOW)
+        return given_ticks;
+    return calls_out ? clock_now() : clock_cpu_ticks();
+}
+
 ALWAYS_INLINE bool try_enter(struct thread *thread, const struct call *call, uint64_t ticks,
                              bool calls_out)
 {
     struct frame *top = thread->top;
     uint64_t site = site_of(call);
     const struct edge *edge = tree_edge(thread, site, top->node);
-    if (UNLIKELY(!edge_fits(edge, top->sp - call->sp) || top == thread->last_frame ||
-                 !timeline_is_ready(thread, ticks)))
+    if (UNLIKELY(!edge_fits(edge, top->sp - call->sp) || top == thread->last_frame))
         return false;
     struct frame *frame = top + 1;
     frame_describe(frame, call, site);
     frame->size = edge->frame_size;
     frame->node = edge->target;
     frame->region = thread->nodes[frame->node].region;
+    ticks = read_clock(ticks, calls_out);
+    if (UNLIKELY(!timeline_is_ready(thread, ticks)))
+        return false;
     stack_push(thread, frame, ticks, calls_out);
     return true;
 }
@@ -56,9 +74,11 @@ ALWAYS_INLINE bool try_leave(struct thread *thread, const struct call *call, uin
                              bool calls_out)
 {
     struct frame *top = thread->top;
-    bool is_top =
-        call->return_address ? frame_is_left_by(top, call) : top->subject == call->subject;
-    if (UNLIKELY(!is_top || !timeline_is_ready(thread, ticks)))
+    if (UNLIKELY(call->return_address ? !frame_is_left_by(top, call)
+                                      : top->subject != call->subject))
+        return false;
+    ticks = read_clock(ticks, calls_out);
+    if (UNLIKELY(!timeline_is_ready(thread, ticks)))
         return false;
     stack_pop(thread, top, ticks, calls_out);
     return true;
@@ -70,12 +90,21 @@ ALWAYS_INLINE bool try_call(const struct call *call, bool is_enter, uint64_t tic
     uintptr_t open = gate_pass(thread, call->sp, calls_out);
     if (UNLIKELY(!open))
         return false;
-    if (ticks == TICKS_NOW)
-        ticks = calls_out ? clock_now() : clock_cpu_ticks();
     bool done = is_enter ? try_enter(thread, call, ticks, calls_out)
                          : try_leave(thread, call, ticks, calls_out);
     PUBLISH(thread->gate, open);
     return done;
+}
+
+ALWAYS_INLINE bool is_muted_site(const struct call *call)
+{
+    struct thread *thread = current_thread;
+    uintptr_t open = gate_pass(thread, call->sp, thread->gate & GATE_CALLS_OUT);
+    if (!open)
+        return false;
+    bool is_muted = muting_has_nothing_to_do(thread, call);
+    PUBLISH(thread->gate, open);
+    return is_muted;
 }
 
 ALWAYS_INLINE void record_call_at(struct call call, bool is_enter, uint64_t ticks)

@@ -3,7 +3,7 @@
 #include "runtime/definitions.h"
 #include "runtime/helper.h"
 
-#include <dlfcn.h>
+#include <sys/param.h>
 
 static const struct counter_module *module;
 
@@ -14,13 +14,8 @@ static void say_sentence(const char *sentence)
 
 static bool load_module(void)
 {
-    static char path[PATH_MAX];
-    if (!module && format_into(path, sizeof path, "%s/counters.so", helper_directory)) {
-        void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-        module = library ? dlsym(library, "furrow_counters") : NULL;
-        if (!module)
-            say("counters are missing: %s", dlerror());
-    }
+    if (!module)
+        module = helper_load("counters.so", "furrow_counters");
     return module;
 }
 
@@ -79,6 +74,14 @@ void measures_start(struct thread *thread)
     thread->is_measuring = true;
     if (!thread->counters)
         give_up(thread);
+    /* Throttling must not take the time of reading them for a function's own. */
+    uint64_t quickest = UINT32_MAX;
+    for (int round = 0; round < 4; round++) {
+        uint64_t start = clock_now();
+        measures_read(thread);
+        quickest = MIN(quickest, clock_now() - start);
+    }
+    thread->read_cost_ps = ticks_to_ns(quickest * 1000);
 }
 
 /* Destructors that run later get the last values. */

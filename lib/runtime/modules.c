@@ -1,7 +1,6 @@
 #include "runtime/modules.h"
 
-#include "runtime/process.h"
-#include "runtime/system.h"
+#include "runtime/patch.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -10,12 +9,6 @@
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
-
-struct module {
-    struct module *next;
-    uintptr_t start, end, bias; /* `end` is 0 once it is unloaded */
-    uint32_t definition;
-};
 
 struct search {
     uintptr_t address;
@@ -153,12 +146,20 @@ static const struct module *remember(const struct search *search)
     return module;
 }
 
-/* Holds no lock while it asks the loader, whose own lock an instrumented callback may hold. */
-static const struct module *module_at(uintptr_t address)
+static const struct module *known_module_at(uintptr_t address)
 {
-    for (const struct module *module = OBSERVE(modules); module; module = module->next)
-        if (module->start <= address && address < OBSERVE(module->end))
-            return module;
+    const struct module *module = OBSERVE(modules);
+    while (module && !module_holds(module, address))
+        module = module->next;
+    return module;
+}
+
+/* Holds no lock while it asks the loader, whose own lock an instrumented callback may hold. */
+const struct module *module_at(uintptr_t address)
+{
+    const struct module *known = known_module_at(address);
+    if (known)
+        return known;
     struct search search = {address, .description = pages_take(sizeof *search.description)};
     const struct module *module =
         search.description && dl_iterate_phdr(match_module, &search) ? remember(&search) : NULL;
@@ -166,11 +167,20 @@ static const struct module *module_at(uintptr_t address)
     return module;
 }
 
+bool locate_known_address(uintptr_t address, struct journal_function *place)
+{
+    const struct module *module = known_module_at(address);
+    if (module)
+        *place = (struct journal_function){module->definition, address - module->bias};
+    return module;
+}
+
 struct journal_function locate_address(uintptr_t address)
 {
-    const struct module *module = module_at(address);
-    return module ? (struct journal_function){module->definition, address - module->bias}
-                  : (struct journal_function){NO_MODULE, address};
+    struct journal_function place = {NO_MODULE, address};
+    if (module_at(address))
+        locate_known_address(address, &place);
+    return place;
 }
 
 unsigned modules_unloaded(void)
@@ -195,10 +205,14 @@ static void forget_unloaded_modules(void)
 EXPORT __attribute__((weak)) int dlclose(void *handle)
 {
     int (*real_dlclose)(void *) = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-    int result = real_dlclose ? real_dlclose(handle) : 0;
     struct shield shield;
     shield_raise(&shield);
+    patch_hold();
+    shield_lower(&shield);
+    int result = real_dlclose ? real_dlclose(handle) : 0;
+    shield_raise(&shield);
     forget_unloaded_modules();
+    patch_release();
     shield_lower(&shield);
     return result;
 }

@@ -4,6 +4,23 @@
 
 #include "runtime/definitions.h"
 
+struct module {
+    struct module *next;
+    uintptr_t start, end, bias; /* `end` is 0 once it is unloaded */
+    uint32_t definition;
+};
+
+static inline bool module_holds(const struct module *module, uintptr_t address)
+{
+    return module->start <= address && address < OBSERVE(module->end);
+}
+
+/* NULL if the address lies in none. */
+const struct module *module_at(uintptr_t address);
+
+/* False unless the address lies in a module that is known already. */
+bool locate_known_address(uintptr_t address, struct journal_function *place);
+
 /* Defines the module, if it is new. */
 struct journal_function locate_address(uintptr_t address);
 

@@ -1,3 +1,3 @@
 #include "runtime/names.h"
 
-const struct names furrow_names = {symbols_open, symbols_find};
+const struct names furrow_names = {symbols_open, symbols_find, filter_create, filter_excludes};

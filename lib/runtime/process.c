@@ -6,6 +6,7 @@
 #include "runtime/helper.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
+#include "runtime/lookup.h"
 #include "runtime/measures.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
@@ -36,6 +37,8 @@ static void read_settings(void)
     if (!path || !*path || !helper_read_settings(path, &settings, &complaints))
         settings_set_defaults(&settings);
     settings_read_environment(&settings, environ ? environ : (char *[]){NULL}, &complaints);
+    if (!settings.off)
+        lookup_load_filter(&complaints);
     if (complaints.count && settings.strict) {
         say("not starting the program: a setting is wrong, and strict is on");
         _exit(EXIT_CANNOT);

@@ -33,6 +33,10 @@ struct process {
     struct thread *exiting_threads;
     uint64_t pause_ticks; /* of the last pause or resume */
 
+    uint64_t calls; /* as far as threads have counted theirs */
+    bool has_waker, patch_lock;
+    unsigned patch_holds;
+
     pthread_mutex_t names_lock; /* taken before `lock` */
 } __attribute__((aligned(65536)));
 

@@ -1,15 +1,12 @@
 #include "runtime/stack.h"
 
-#include "runtime/modules.h"
-#include "runtime/tree.h"
-#include "runtime/unwind.h"
+#include "runtime/links.h"
+#include "runtime/misuse.h"
+#include "runtime/muting.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 #define FIRST_FRAMES 256U
-#define WIDEST_DROP_RANGE (1U << 24)
 
 static size_t frame_capacity(const struct thread *thread)
 {
@@ -43,20 +40,6 @@ bool stack_create(struct thread *thread)
 void stack_free(struct thread *thread)
 {
     pages_give_back(thread->frames, frame_capacity(thread) * sizeof *thread->frames);
-}
-
-void warn_of_misuse(const char *format, ...)
-{
-    static bool has_warned;
-    process_count_loss(LOSS_MISUSE);
-    if (__atomic_test_and_set(&has_warned, __ATOMIC_RELAXED))
-        return;
-    char text[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    say("%s (further mistakes with regions are only counted)", text);
 }
 
 static const char *region_name(uintptr_t subject)
@@ -123,6 +106,8 @@ static void reopen(struct thread *thread, const struct frame *first, const struc
 {
     for (const struct frame *old = first; old <= last; old++) {
         struct frame moved = *old;
+        if (is_silenced(definition_numbered(moved.region)))
+            continue;
         if (frame_is_region(&moved)) {
             moved.sp = thread->top->sp;
             moved.site = thread->top->site;
@@ -141,13 +126,21 @@ void stack_reveal(struct thread *thread, uint64_t ticks)
     reopen(thread, thread->top + 1, last, ticks);
 }
 
-/* Ends a frame in the middle of the stack. Those above it go on, as new pieces, under its parent.
- */
+/* Ends a frame in the middle of the stack. Those above it go on under its parent, as new pieces. */
 static void lift_out(struct thread *thread, struct frame *frame, uint64_t ticks)
 {
     const struct frame *last = thread->top;
     stack_close_down_to(thread, frame - 1, ticks);
     reopen(thread, frame + 1, last, ticks);
+}
+
+void stack_drop_muted(struct thread *thread)
+{
+    struct frame *frame = thread->frames + 1;
+    while (frame <= thread->top && !is_silenced(definition_numbered(frame->region)))
+        frame++;
+    if (frame <= thread->top)
+        lift_out(thread, frame, clock_now());
 }
 
 void stack_repair(struct thread *thread)
@@ -161,84 +154,6 @@ void stack_repair(struct thread *thread)
     stack_reveal(thread, thread->slot->last_ticks);
 }
 
-static struct edge *link_from_top(const struct thread *thread, const struct call *call,
-                                  uint64_t *site)
-{
-    *site = hash_mix(site_of(call), thread->top->site * HASH_MULTIPLIER) | (uint64_t)1 << 63;
-    return tree_edge(thread, *site, PARENT_OF_LINKS);
-}
-
-/* Automatic arrays and uninstrumented callers make the drop vary. Going past the new extreme
- * keeps a slowly growing one from unwinding every time. */
-static void widen_to(struct edge *link, uint64_t drop)
-{
-    uint64_t below = link->least_drop - drop;
-    uint64_t above = drop - link->least_drop;
-    if (edge_fits(link, drop))
-        return;
-    if (link->site && above < WIDEST_DROP_RANGE) {
-        link->drop_range = 2 * (uint32_t)above;
-    } else if (link->site && below + link->drop_range < WIDEST_DROP_RANGE) {
-        link->least_drop = drop;
-        link->drop_range += (uint32_t)below;
-    } else {
-        link->least_drop = drop;
-        link->drop_range = 0;
-    }
-}
-
-static uint32_t close_skipped(struct thread *thread, const struct call *call, uint64_t ticks)
-{
-    struct unwinding found = unwind_to_live_frame(thread, call);
-    stack_close_down_to(thread, found.live, ticks);
-    return found.frame_size;
-}
-
-static const struct definition *define_subject(const struct call *call)
-{
-    const struct definition *region = (const struct definition *)call->subject;
-    if (call->return_address) {
-        struct journal_function function = locate_address(call->subject);
-        return define(DEFINITION_FUNCTION, &function, sizeof function);
-    }
-    if (region->head.kind != DEFINITION_WRAPPED)
-        return region;
-    struct journal_site site = {locate_address(call->pc), region->id};
-    return define(DEFINITION_SITE, &site, sizeof site);
-}
-
-static bool learn_link(struct thread *thread, const struct call *call, uint64_t ticks,
-                       struct edge *link)
-{
-    struct shield shield;
-    shield_raise(&shield);
-    uint64_t start = clock_now();
-    uint32_t frame_size = close_skipped(thread, call, ticks == TICKS_NOW ? start : ticks);
-    const struct definition *definition = define_subject(call);
-    if (definition) {
-        uint64_t site;
-        *link = *link_from_top(thread, call, &site);
-        widen_to(link, thread->top->sp - call->sp);
-        link->site = site;
-        link->parent = PARENT_OF_LINKS;
-        link->target = definition->id;
-        link->frame_size = frame_size;
-        tree_cache_edge(thread, link);
-    }
-    thread->slot->cost_ticks += clock_now() - start;
-    shield_lower(&shield);
-    return definition;
-}
-
-/* Makes sure that the top frame is the true parent of the call. */
-static bool find_link(struct thread *thread, const struct call *call, uint64_t ticks,
-                      struct edge *link)
-{
-    uint64_t site;
-    *link = *link_from_top(thread, call, &site);
-    return edge_fits(link, thread->top->sp - call->sp) || learn_link(thread, call, ticks, link);
-}
-
 void stack_close_skipped(struct thread *thread, const struct call *call)
 {
     struct edge link;
@@ -249,6 +164,8 @@ void stack_close_skipped(struct thread *thread, const struct call *call)
 void stack_enter(struct thread *thread, const struct call *call, uint64_t ticks)
 {
     struct edge edge;
+    if (call->return_address && muting_swallows_enter(thread, call))
+        return;
     if (!find_link(thread, call, ticks, &edge) ||
         (thread->top == thread->last_frame && !grow_frames(thread))) {
         process_count_loss(LOSS_NO_MEMORY);
@@ -309,8 +226,10 @@ static bool is_open_directly_below(const struct frame *region, const struct fram
 void stack_leave_function(struct thread *thread, const struct call *call, uint64_t ticks)
 {
     struct frame *function = frame_left_by(thread, call);
-    if (!function)
+    if (!function) {
+        muting_swallow_leave(thread, call);
         return;
+    }
     struct frame *kept = function;
     for (; kept < thread->top && frame_is_region(kept + 1) && is_users(kept[1].subject); kept++) {
         if (is_open_directly_below(kept + 1, function)) {

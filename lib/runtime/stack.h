@@ -26,13 +26,13 @@ void stack_close_all(struct thread *thread);
 /* After a pause: records the calls that began during it and are still open. */
 void stack_reveal(struct thread *thread, uint64_t ticks);
 
+/* The exit hooks of functions that have just been muted may never come. */
+void stack_drop_muted(struct thread *thread);
+
 /* After a signal handler has jumped out of a hook. */
 void stack_repair(struct thread *thread);
 
 void stack_warn_of_open_region(const struct thread *thread);
-
-/* Counts a wrong use of the API, and explains the first one. */
-void warn_of_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 static inline bool frame_is_region(const struct frame *frame)
 {
@@ -45,9 +45,12 @@ static inline bool is_tail_jump(const struct call *call)
     return call->pc == call->return_address;
 }
 
-/* The stack pointer tells the function's own frame from one of a deeper, skipped recursion. */
+/* The stack pointer tells the function's own frame from one of a deeper, skipped recursion.
+ * An exit hook that is not told its function has the same one as the entry hook had. */
 static inline bool frame_is_left_by(const struct frame *frame, const struct call *call)
 {
+    if (!call->subject)
+        return frame->sp == call->sp && frame->return_address == call->return_address;
     return frame->subject == call->subject &&
            call->sp + !is_tail_jump(call) <= frame->sp + frame->size;
 }

@@ -33,6 +33,9 @@ void shield_lower(const struct shield *shield);
 /* The signals that the kernel raises for a faulting instruction. */
 bool is_fault_signal(int signal);
 
+/* clone() under the name that sanitizers, which take it for a fork, leave alone. */
+int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...); // NOLINT
+
 /* Zeroed pages, or NULL. Growing leaves the old pages alone on failure. */
 void *pages_take(size_t size);
 void *pages_grow(void *pages, size_t old_size, size_t new_size);

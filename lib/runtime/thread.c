@@ -2,12 +2,12 @@
 
 #include "runtime/measures.h"
 #include "runtime/modules.h"
-#include "runtime/process.h"
+#include "runtime/muting.h"
 #include "runtime/signals.h"
 #include "runtime/stack.h"
-#include "runtime/timeline.h"
-#include "runtime/tree.h"
+#include "runtime/throttle.h"
 #include "runtime/unwind.h"
+#include "runtime/waker.h"
 
 #include <errno.h>
 #include <sys/param.h>
@@ -44,6 +44,7 @@ static void retire(struct thread *thread)
     if (thread->gate % 2 == 0)
         stack_repair(thread);
     stack_close_all(thread);
+    throttle_end_thread(thread);
     if (timeline_end_thread(thread)) {
         pthread_mutex_lock(&process.lock);
         free_journal_parts(thread);
@@ -172,6 +173,9 @@ static struct thread *create_thread(void)
     if (!thread)
         return NULL;
     measures_start(thread);
+    /* A forked child inherits muted code, but no thread. */
+    if (muting_count())
+        waker_start();
     thread->signal_stack = signals_provide_stack();
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
@@ -199,6 +203,12 @@ static void catch_up(struct thread *thread)
     if (thread->modules_unloaded != unloaded)
         tree_forget_edges(thread);
     thread->modules_unloaded = unloaded;
+    unsigned mutings = muting_count();
+    if (thread->mutings != mutings) {
+        tree_forget_muted_edges(thread);
+        stack_drop_muted(thread);
+    }
+    thread->mutings = mutings;
     if (thread->is_paused != process_is_paused()) {
         uint64_t ticks = OBSERVE(process.pause_ticks);
         thread->is_paused = !thread->is_paused;

@@ -20,8 +20,8 @@ _Static_assert(MOST_COUNTERS <= LIMIT_MEASURES, "the journal has room for every 
 
 /* One call of a hook or of the API. */
 struct call {
-    uintptr_t subject;        /* the function's address, or the region's definition */
-    uintptr_t pc, sp;         /* of the caller of the hook */
+    uintptr_t subject; /* the function's address (but see fentry.c), or the region's definition */
+    uintptr_t pc, sp;  /* of the caller of the hook */
     uintptr_t return_address; /* of the function; 0 for a region */
 };
 
@@ -32,6 +32,14 @@ struct frame {
     uint32_t node, region;
     uint32_t size; /* from `sp` up to the caller's stack pointer */
 };
+
+/* A call of a muted function that is being timed. */
+struct probe {
+    const struct definition *function;
+    uint64_t start;
+};
+
+enum { PROBE_COUNT = 64 };
 
 struct thread {
     uintptr_t gate;
@@ -58,6 +66,12 @@ struct thread {
     bool is_paused, is_measuring, is_reading;
     struct counter_thread *counters;
     uint64_t values[MOST_COUNTERS];
+    uint64_t read_cost_ps;
+    unsigned mutings;
+    uint64_t unreviewed_words, counted_calls;
+    struct baseline *baselines; /* by definition */
+    size_t baselines_size;
+    struct probe probes[PROBE_COUNT];
     struct thread *next_exiting;
     void *signal_stack;
     char *stack_text;

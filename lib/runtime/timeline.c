@@ -1,5 +1,7 @@
 #include "runtime/timeline.h"
 
+#include "runtime/throttle.h"
+
 #include <sys/param.h>
 
 /* Most threads of a program that has thousands never fill this. */
@@ -62,6 +64,7 @@ static void move_to_next_buffer(struct thread *thread)
 void timeline_flush(struct thread *thread)
 {
     struct journal_thread *slot = thread->slot;
+    throttle_after_buffer(thread, slot->used_words);
     if (slot->state != THREAD_TRACING) {
         timeline_begin_buffer(thread);
         return;

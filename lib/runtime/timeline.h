@@ -29,6 +29,14 @@ static inline uint64_t clock_now(void)
     return clock_ticks(process.clock_kind);
 }
 
+static inline uint64_t ticks_to_ns(uint64_t ticks)
+{
+    const struct journal_header *header = process.header;
+    uint64_t rate =
+        rate_between(header->identity.start, header->status.latest[header->status.latest_index]);
+    return (uint64_t)((__uint128_t)ticks * rate >> NS_PER_TICK_SHIFT);
+}
+
 #define TICKS_NOW 0
 
 static inline uint64_t ticks_or_now(uint64_t ticks)
@@ -91,6 +99,23 @@ static inline void timeline_put_record(struct thread *thread, enum record_type t
     timeline_make_room(thread, record_words(size));
     uint64_t last = thread->slot->last_ticks;
     timeline_append_record(thread, type, ticks > last ? ticks : last, payload, size);
+}
+
+/* For the many small records of MPI. False if this one needs the long form, or a new buffer. */
+static inline bool timeline_try_short_record(struct thread *thread, enum record_type type,
+                                             uint64_t ticks, const void *payload, size_t size)
+{
+    struct journal_thread *slot = thread->slot;
+    uint32_t used = slot->used_words;
+    uint64_t delta = ticks - slot->last_ticks;
+    if (UNLIKELY(delta >= SHORT_RECORD_DELTA_LIMIT || size % 4 ||
+                 size / 4 >= SHORT_RECORD_WORD_LIMIT || used + size / 4 >= thread->word_limit))
+        return false;
+    uint32_t words = encode_short_record(thread->words + used, type, (uint32_t)delta, payload,
+                                         (uint32_t)size / 4);
+    thread->cost_discount += (uint64_t)words * USUAL_WORD_COST - record_cost(type, size);
+    timeline_commit(slot, used + words, ticks);
+    return true;
 }
 
 #endif

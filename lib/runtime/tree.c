@@ -1,6 +1,6 @@
 #include "runtime/tree.h"
 
-#include "runtime/definitions.h"
+#include "runtime/muting.h"
 
 #define FIRST_NODES (2 * LIMIT_MEASURES)
 #define FIRST_EDGE_BITS 8U
@@ -123,6 +123,17 @@ void tree_forget_edges(struct thread *thread)
     thread->edge_count = 0;
 }
 
+/* An edge cannot be taken out of its chain, so it gets a drop that no call has. */
+void tree_forget_muted_edges(struct thread *thread)
+{
+    for (size_t i = 0; i < edge_capacity(thread->edge_shift); i++) {
+        struct edge *edge = &thread->edges[i];
+        if (edge->site && edge->parent < PARENT_OF_FUNCTIONS &&
+            is_silenced(definition_numbered(thread->nodes[edge->target].region)))
+            edge->least_drop = (uint64_t)1 << 63;
+    }
+}
+
 static void grow_edges(struct thread *thread)
 {
     struct edge *old = thread->edges;
@@ -160,12 +171,9 @@ void tree_cache_edge(struct thread *thread, const struct edge *edge)
     PUBLISH(place->site, edge->site);
 }
 
-static uint32_t tally_node(struct thread *thread, const struct journal_tally *tally)
+static uint32_t add_tally_node(struct thread *thread, const struct journal_tally *tally)
 {
-    uint64_t site = (uint64_t)tally->receiver << 8 | tally->size_class | (uint64_t)1 << 62;
-    const struct edge *edge = tree_edge(thread, site, thread->top->node);
-    if (LIKELY(edge->site))
-        return edge->target;
+    uint64_t site = tally_site(*tally);
     const struct definition *definition = define(DEFINITION_TALLY, tally, sizeof *tally);
     uint32_t node =
         definition ? tree_child(thread, thread->top->node, definition->id, 0) : NODE_ROOT;
@@ -177,8 +185,7 @@ static uint32_t tally_node(struct thread *thread, const struct journal_tally *ta
 
 void tree_tally(struct thread *thread, uint32_t receiver, uint64_t bytes)
 {
-    uint32_t size_class = receiver == NO_RECEIVER || !bytes ? 0 : 64 - __builtin_clzll(bytes);
-    uint32_t node = tally_node(thread, &(struct journal_tally){receiver, size_class});
-    thread->nodes[node].calls++;
-    thread->nodes[node].ticks += 2 * bytes;
+    struct journal_tally tally = tally_of(receiver, bytes);
+    if (!tree_try_tally(thread, receiver, bytes))
+        node_tally(&thread->nodes[add_tally_node(thread, &tally)], bytes);
 }

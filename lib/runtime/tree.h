@@ -32,6 +32,7 @@ void tree_tally(struct thread *thread, uint32_t receiver, uint64_t bytes);
 /* Adds the edge, or replaces the one with its site and parent. It may also do nothing. */
 void tree_cache_edge(struct thread *thread, const struct edge *edge);
 void tree_forget_edges(struct thread *thread);
+void tree_forget_muted_edges(struct thread *thread);
 
 /* The subject is part of the site, as compilers merge the hook calls of inlined functions. */
 static inline uint64_t site_of(const struct call *call)
@@ -53,6 +54,33 @@ static inline struct edge *tree_edge(const struct thread *thread, uint64_t site,
 static inline bool edge_fits(const struct edge *edge, uint64_t drop)
 {
     return edge->site && drop - edge->least_drop <= edge->drop_range;
+}
+
+static inline struct journal_tally tally_of(uint32_t receiver, uint64_t bytes)
+{
+    return (struct journal_tally){
+        receiver, receiver == NO_RECEIVER || !bytes ? 0 : 64 - __builtin_clzll(bytes)};
+}
+
+static inline uint64_t tally_site(struct journal_tally tally)
+{
+    return (uint64_t)tally.receiver << 8 | tally.size_class | (uint64_t)1 << 62;
+}
+
+static inline void node_tally(struct journal_node *node, uint64_t bytes)
+{
+    node->calls++;
+    node->ticks += 2 * bytes;
+}
+
+/* tree_tally(), unless the open call has had no such tally yet. */
+static inline bool tree_try_tally(struct thread *thread, uint32_t receiver, uint64_t bytes)
+{
+    const struct edge *edge =
+        tree_edge(thread, tally_site(tally_of(receiver, bytes)), thread->top->node);
+    if (LIKELY(edge->site))
+        node_tally(&thread->nodes[edge->target], bytes);
+    return edge->site;
 }
 
 #endif

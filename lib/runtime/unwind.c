@@ -1,7 +1,7 @@
 #include "runtime/unwind.h"
 
+#include "runtime/muting.h"
 #include "runtime/stack.h"
-#include "runtime/tree.h"
 
 #include <setjmp.h>
 #include <unwind.h>
@@ -87,6 +87,8 @@ static const struct frame *enclosing_frame(const struct search *search,
             enclosing = frame - 1;
     }
     bool is_real_function = search->callee.function == search->call->subject;
+    if (search->call->subject == search->call->pc)
+        return outermost - 1;
     return is_real_function && outermost->subject != search->call->subject ? outermost - 1
                                                                            : enclosing;
 }
@@ -115,6 +117,9 @@ static bool look_for_live_frame(const struct step *step, void *state)
         search->result.frame_size = (uint32_t)(step->sp - search->call->sp);
     if (search->steps > 0)
         search->result.live = live_frame_at(search, step);
+    /* A muted function has no frame, and so only this shows that it holds a region. */
+    if (search->steps > 0 && !search->call->return_address && muting_count())
+        muting_protect_address(search->callee.function);
     search->callee = *step;
     search->steps++;
     return !search->result.live;

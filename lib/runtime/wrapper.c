@@ -14,6 +14,11 @@ uint64_t furrow_wrapper_now(void)
     return clock_now();
 }
 
+enum clock_kind furrow_wrapper_clock(void)
+{
+    return process.clock_kind;
+}
+
 furrow_handle furrow_wrapper_region(const char *name, enum region_role role)
 {
     struct journal_wrapped wrapped = {.role = (uint8_t)role};
@@ -64,7 +69,8 @@ ALWAYS_INLINE void release(struct thread *thread, uintptr_t epoch)
         thread_release(thread);
 }
 
-void furrow_wrapper_record(uint64_t ticks, enum record_type type, const void *payload, size_t size)
+__attribute__((noinline)) static void record_slowly(uint64_t ticks, enum record_type type,
+                                                    const void *payload, size_t size)
 {
     uintptr_t epoch;
     struct thread *thread = claim(&epoch);
@@ -72,12 +78,34 @@ void furrow_wrapper_record(uint64_t ticks, enum record_type type, const void *pa
         process_count_loss(LOSS_RECORDS);
         return;
     }
-    if (LIKELY(!thread->is_paused))
+    if (LIKELY(!thread->is_paused) &&
+        !timeline_try_short_record(thread, type, ticks, payload, size))
         timeline_put_record(thread, type, ticks, payload, size);
     release(thread, epoch);
 }
 
-void furrow_wrapper_tally(uint32_t receiver, uint64_t bytes)
+ALWAYS_INLINE bool try_record(uint64_t ticks, enum record_type type, const void *payload,
+                              size_t size)
+{
+    struct thread *thread = current_thread;
+    uintptr_t open = gate_pass(thread, (uintptr_t)__builtin_dwarf_cfa(), false);
+    if (UNLIKELY(!open))
+        return false;
+    bool done = timeline_try_short_record(thread, type, ticks, payload, size);
+    PUBLISH(thread->gate, open);
+    return done;
+}
+
+/* The sizes of MPI's requests and brief messages get code of their own, which has no loop. */
+void furrow_wrapper_record(uint64_t ticks, enum record_type type, const void *payload, size_t size)
+{
+    if (type < RECORD_FIRST_MPI || !(size == 4    ? try_record(ticks, type, payload, 4)
+                                     : size == 12 ? try_record(ticks, type, payload, 12)
+                                                  : false))
+        record_slowly(ticks, type, payload, size);
+}
+
+__attribute__((noinline)) static void tally_slowly(uint32_t receiver, uint64_t bytes)
 {
     uintptr_t epoch;
     struct thread *thread = claim(&epoch);
@@ -86,6 +114,19 @@ void furrow_wrapper_tally(uint32_t receiver, uint64_t bytes)
     if (LIKELY(!thread->is_paused))
         tree_tally(thread, receiver, bytes);
     release(thread, epoch);
+}
+
+void furrow_wrapper_tally(uint32_t receiver, uint64_t bytes)
+{
+    struct thread *thread = current_thread;
+    uintptr_t open = gate_pass(thread, (uintptr_t)__builtin_dwarf_cfa(), false);
+    if (LIKELY(open)) {
+        bool done = tree_try_tally(thread, receiver, bytes);
+        PUBLISH(thread->gate, open);
+        if (LIKELY(done))
+            return;
+    }
+    tally_slowly(receiver, bytes);
 }
 
 bool furrow_wrapper_here(struct journal_origin *origin)

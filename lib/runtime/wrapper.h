@@ -28,6 +28,9 @@ bool furrow_wrapper_is_recording(void);
 
 uint64_t furrow_wrapper_now(void);
 
+/* For clock_ticks(), which gives the same without a call. Ask once the recording has begun. */
+enum clock_kind furrow_wrapper_clock(void);
+
 /* NULL, which the functions below ignore, if nothing is being recorded. */
 furrow_handle furrow_wrapper_region(const char *name, enum region_role role);
 

@@ -1,0 +1,38 @@
+/* The C half of fentry.S. It is compiled without vector registers, and the quick functions call
+ * nothing. These hooks are not told their function: an enter's site stands for it. */
+#include "runtime/hooks.h"
+
+#include <cpuid.h>
+
+bool fentry_has_xsave(void)
+{
+    static int known; /* 1 more than the answer, as asking traps in a virtual machine */
+    unsigned eax, ebx, ecx, edx;
+    if (!OBSERVE(known)) {
+        __cpuid(1, eax, ebx, ecx, edx);
+        PUBLISH(known, 1 + !!(ecx & bit_OSXSAVE));
+    }
+    return OBSERVE(known) - 1;
+}
+
+bool fentry_enter_quickly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
+{
+    struct call call = {pc, pc, sp, never_zero(return_address)};
+    return try_call(&call, true, TICKS_NOW, false) || is_muted_site(&call);
+}
+
+bool fentry_leave_quickly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
+{
+    struct call call = {0, pc, sp, never_zero(return_address)};
+    return try_call(&call, false, TICKS_NOW, false) || is_muted_site(&call);
+}
+
+void fentry_enter_slowly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
+{
+    enter_slowly(pc, pc, sp, never_zero(return_address), TICKS_NOW);
+}
+
+void fentry_leave_slowly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
+{
+    leave_slowly(0, pc, sp, never_zero(return_address), TICKS_NOW);
+}
