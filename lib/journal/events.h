@@ -3,7 +3,8 @@
  *   leave        delta:30 00
  *   enter        delta:16 region:14 01
  *   long enter   region:30 10, delta:32
- *   record       bytes:22 type:8 11, ticks:64, then `bytes` bytes padded to a word
+ *   record       0 bytes:21 type:8 11, ticks:64, then `bytes` bytes padded to a word
+ *   short record 1 delta:17 words:4 type:8 11, then `words` words
  *
  * A delta counts ticks since the thread's previous event. Every buffer begins with RECORD_SYNC,
  * so it can be read without the ones before it. */
@@ -22,6 +23,9 @@ enum event_form { FORM_LEAVE, FORM_ENTER, FORM_LONG_ENTER, FORM_RECORD };
 #define SHORT_DELTA_LIMIT (1U << 16)
 #define SHORT_REGION_LIMIT (1U << 14)
 #define RECORD_HEAD_WORDS 3U
+#define SHORT_RECORD (1U << 31)
+#define SHORT_RECORD_DELTA_LIMIT (1U << 17)
+#define SHORT_RECORD_WORD_LIMIT (1U << 4)
 #define BUFFER_WORDS (1U << 16)
 
 enum record_type {
@@ -58,12 +62,13 @@ static inline uint32_t call_event_cost(uint32_t region_count)
 }
 
 /* The same for a record. That of a mark includes its string; the numbers of any other
- * take at most a quarter more than in the payload. */
+ * take at most a quarter more than in the payload, and those of a brief message 3 bytes beyond. */
 static inline uint32_t record_cost(enum record_type type, size_t bytes)
 {
     if (type <= RECORD_TIME)
         return 0;
-    return type == RECORD_MARK ? 36 + (uint32_t)bytes : 12 + (uint32_t)(bytes + bytes / 4);
+    return type == RECORD_MARK ? 36 + (uint32_t)bytes
+                               : 12 + (uint32_t)(bytes + bytes / 4) + 3 * (bytes == 12);
 }
 
 /* The encoders return how many words they wrote. */
@@ -94,6 +99,19 @@ static inline uint32_t encode_record(uint32_t *words, enum record_type type, uin
     return record_words(bytes);
 }
 
+/* Word by word: a wide load of a payload that was just stored in pieces would stall. */
+static inline uint32_t encode_short_record(uint32_t *words, enum record_type type, uint32_t delta,
+                                           const void *payload, uint32_t count)
+{
+    words[0] = SHORT_RECORD | delta << 14 | count << 10 | (uint32_t)type << 2 | FORM_RECORD;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t word;
+        memcpy(&word, (const char *)payload + i * sizeof word, sizeof word);
+        __atomic_store_n(&words[1 + i], word, __ATOMIC_RELAXED);
+    }
+    return 1 + count;
+}
+
 /* Starts zeroed; `ticks` carries over from one event to the next. */
 struct event {
     enum event_form form; /* FORM_ENTER for both kinds of enter */
@@ -119,13 +137,20 @@ static inline const uint32_t *decode_event(const uint32_t *next, const uint32_t 
         event->region = word >> 2 & (SHORT_REGION_LIMIT - 1);
         return next + 1;
     }
-    uint32_t words = event->form == FORM_LONG_ENTER ? 2 : record_words(word >> 10);
+    uint32_t words = event->form == FORM_LONG_ENTER ? 2
+                     : word & SHORT_RECORD          ? 1 + (word >> 10) % SHORT_RECORD_WORD_LIMIT
+                                                    : record_words(word >> 10);
     if (end - next < words)
         return NULL;
     if (event->form == FORM_LONG_ENTER) {
         event->form = FORM_ENTER;
         event->ticks += next[1];
         event->region = word >> 2;
+    } else if (word & SHORT_RECORD) {
+        event->ticks += (word >> 14) % SHORT_RECORD_DELTA_LIMIT;
+        event->type = word >> 2 & 0xff;
+        event->bytes = (words - 1) * sizeof word;
+        event->payload = next + 1;
     } else {
         event->ticks = next[1] | (uint64_t)next[2] << 32;
         event->type = word >> 2 & 0xff;

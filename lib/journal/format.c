@@ -5,20 +5,21 @@
 
 #include <unistd.h>
 
-typedef uint64_t lanes __attribute__((vector_size(32)));
+/* Two of these make a step. One vector of that width would be kept in memory without AVX. */
+typedef uint64_t lanes __attribute__((vector_size(16)));
 
 uint64_t journal_checksum(uint64_t sum, const void *bytes, size_t size)
 {
     const char *next = bytes;
-    lanes plain = {0};
-    lanes weighted = {0};
-    for (; size >= sizeof plain; size -= sizeof plain, next += sizeof plain) {
-        lanes words;
-        memcpy(&words, next, sizeof words);
-        plain += words;
-        weighted += plain;
+    lanes plain_low = {0}, plain_high = {0}, weighted_low = {0}, weighted_high = {0};
+    for (; size >= 2 * sizeof(lanes); size -= 2 * sizeof(lanes), next += 2 * sizeof(lanes)) {
+        lanes low, high;
+        memcpy(&low, next, sizeof low);
+        memcpy(&high, next + sizeof low, sizeof high);
+        weighted_low += plain_low += low;
+        weighted_high += plain_high += high;
     }
-    const lanes sums[] = {plain, weighted};
+    const lanes sums[] = {plain_low, plain_high, weighted_low, weighted_high};
     return hash_mix(hash_mix(sum, hash_bytes(sums, sizeof sums)), hash_bytes(next, size));
 }
 
