@@ -169,6 +169,7 @@ def test_fortran(mpi, binding):
     assert trace.received("MPI_Waitany", 0) == [(1, 3, 12)]
     assert trace.received("MPI_Testsome", 0) == [(1, 4, 16)]
     assert trace.collectives("MPI_Allgather", 0) == [("ALLGATHER", "NONE", 4, 8)]
+    assert trace.collectives("MPI_Bcast", 0) == [("BCAST", 0, 12, 0)]
     assert trace.within("MPI_Mrecv", 0)[0].pick("Communicator", "Length") == ("twin", 4)
     assert trace.within("MPI_Put", 0)[0].pick("Remote", "Bytes") == (1, 12)
     assert trace.within("MPI_File_write_all", 0)[1].pick("Handle", "Bytes Result") == (

@@ -21,6 +21,17 @@ static void keep_failure(struct record_writer *writer, OTF2_ErrorCode code)
         writer->failure = code;
 }
 
+static bool read_message(const struct event *event, struct record_message *message)
+{
+    struct record_brief_message brief;
+    if (event_payload(event, message, sizeof *message))
+        return true;
+    if (!event_payload(event, &brief, sizeof brief))
+        return false;
+    *message = message_in_full(&brief);
+    return true;
+}
+
 static bool write_message(struct record_writer *writer, enum mpi_record type,
                           const struct record_message *message)
 {
@@ -185,8 +196,7 @@ bool write_mpi_record(struct record_writer *writer, const struct event *event)
     enum mpi_record type = (enum mpi_record)event->type;
     if (type < RECORD_SEND_DONE) {
         struct record_message message;
-        return event_payload(event, &message, sizeof message) &&
-               write_message(writer, type, &message);
+        return read_message(event, &message) && write_message(writer, type, &message);
     }
     if (type < RECORD_COLLECTIVE) {
         uint32_t id;

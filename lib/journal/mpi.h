@@ -45,7 +45,7 @@ struct journal_name {
 };
 
 enum mpi_record {
-    /* struct record_message */
+    /* struct record_message, or struct record_brief_message */
     RECORD_SEND = RECORD_FIRST_MPI,
     RECORD_RECEIVE,
     RECORD_SEND_POSTED,
@@ -88,6 +88,30 @@ struct record_message {
     uint32_t communicator, peer, tag, id;
     uint64_t bytes;
 };
+
+/* For a message whose numbers all fit into 16 bits, as those do that are short enough for the
+ * cost of recording to matter. */
+struct record_brief_message {
+    uint32_t id, communicator_and_peer, tag_and_bytes;
+};
+
+static inline bool message_is_brief(const struct record_message *it)
+{
+    return (it->communicator | it->peer | it->tag | it->bytes) <= UINT16_MAX;
+}
+
+static inline struct record_brief_message message_abridged(const struct record_message *it)
+{
+    return (struct record_brief_message){it->id, it->communicator << 16 | it->peer,
+                                         it->tag << 16 | (uint32_t)it->bytes};
+}
+
+static inline struct record_message message_in_full(const struct record_brief_message *it)
+{
+    return (struct record_message){it->communicator_and_peer >> 16,
+                                   it->communicator_and_peer & UINT16_MAX, it->tag_and_bytes >> 16,
+                                   it->id, it->tag_and_bytes & UINT16_MAX};
+}
 
 struct record_operation {
     uint32_t object, peer, kind, id;

@@ -1,19 +1,21 @@
 # One library for each MPI that Find.cmake has found. None is linked with its MPI: see library.h.
-set(sources arguments.c call.c clocks.c collectives.c communicators.c completion.c files.c groups.c
-  library.c lifecycle.c map.c one_sided.c point_to_point.c requests.c team.c)
+# The sources that are missing here are included by the file of the busiest entry points.
+set(sources call.c clocks.c collectives.c communicators.c files.c groups.c library.c lifecycle.c
+  one_sided.c team.c)
 
 foreach(family ${FURROW_MPIS})
   set(target furrow-mpi-${family})
   set(title ${MPI_${family}_title})
   set(entries ${CMAKE_CURRENT_BINARY_DIR}/entries_${family}.c)
-  add_custom_command(OUTPUT ${entries}
-    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${entries}
+  set(busiest ${CMAKE_CURRENT_BINARY_DIR}/busiest_${family}.c)
+  add_custom_command(OUTPUT ${entries} ${busiest}
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${entries} ${busiest}
       ${MPI_${family}_compiler} ${CMAKE_NM} ${MPI_${family}_libraries}
     DEPENDS generate.py meanings.py interface.h ${MPI_${family}_libraries} VERBATIM)
   # Thousands of functions that only pass on their arguments gain nothing from more.
-  set_source_files_properties(${entries} PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-lto")
+  set_source_files_properties(${entries} PROPERTIES COMPILE_OPTIONS "-O1;-g0")
 
-  add_library(${target} SHARED ${sources} ${entries})
+  add_library(${target} SHARED ${sources} ${entries} ${busiest})
   target_include_directories(${target} PRIVATE .)
   target_include_directories(${target} SYSTEM PRIVATE ${MPI_${family}_include_directory})
   target_compile_definitions(${target} PRIVATE

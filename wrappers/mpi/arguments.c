@@ -1,9 +1,7 @@
 #include "arguments.h"
 
-#include "map.h"
-
-/* Each is stored plus 1, in place of a pointer. */
-static struct map type_sizes;
+struct map type_sizes;
+struct memo type_memo;
 
 bool is_in_place(const struct call *call, enum argument buffer)
 {
@@ -30,7 +28,7 @@ const char *text_of(const struct call *call, size_t *length)
     return text;
 }
 
-__attribute__((noinline)) static uint64_t learn_size(MPI_Datatype type)
+__attribute__((noinline)) uint64_t learn_size(MPI_Datatype type)
 {
     MPI_Count size = 0;
     /* The program's own call will be the one to complain of a missing type. */
@@ -39,17 +37,9 @@ __attribute__((noinline)) static uint64_t learn_size(MPI_Datatype type)
     return (uint64_t)size;
 }
 
-uint64_t bytes_of(const struct call *call, MPI_Count count, enum argument type, int index)
-{
-    if (count <= 0)
-        return 0;
-    MPI_Datatype handle = index < 0 ? type_of(call, type) : type_at(call, type, index);
-    uintptr_t known = (uintptr_t)map_get(&type_sizes, KEY(handle));
-    return (uint64_t)count * (LIKELY(known) ? known - 1 : learn_size(handle));
-}
-
 static bool forget_size(struct call *call)
 {
+    type_memo = (struct memo){0};
     if (address_of(call, ARG_SEND_TYPE))
         map_take(&type_sizes, KEY(type_at(call, ARG_SEND_TYPE, 0)));
     return true;

@@ -2,7 +2,9 @@
 #ifndef FURROW_MPI_ARGUMENTS_H
 #define FURROW_MPI_ARGUMENTS_H
 
+#include "base/memory.h"
 #include "call.h"
+#include "map.h"
 
 _Static_assert(sizeof(MPI_Fint) == sizeof(int), "Fortran's integers are read as int");
 
@@ -11,9 +13,10 @@ static inline bool has(const struct call *call, enum argument argument)
     return call->function->places[argument];
 }
 
+/* The function must have that argument. The compiler cannot always tell, and would warn. */
 static inline word *word_of(const struct call *call, enum argument argument)
 {
-    return &call->words[call->function->places[argument] - 1];
+    return &call->words[call->function->places[argument] - has(call, argument)];
 }
 
 static inline void *address_of(const struct call *call, enum argument argument)
@@ -48,8 +51,10 @@ static inline MPI_Count count_of(const struct call *call, enum argument argument
 
 #ifdef PMPI_Comm_f2c
 #define CONVERTER(name) PMPI_##name
+#define CONVERTING_IS_A_CALL false
 #else
 #define CONVERTER(name) PMPI(name)
+#define CONVERTING_IS_A_CALL true
 #endif
 
 #define HANDLE_READERS(name, type, from_fortran)                                             \
@@ -86,15 +91,64 @@ bool is_in_place(const struct call *call, enum argument buffer);
 /* Not terminated, and without Fortran's padding. */
 const char *text_of(const struct call *call, size_t *length);
 
+/* Spares the conversion of Fortran's handles, which in Open MPI is a call. Whatever changes what a
+ * handle stands for forgets all of it. */
+struct memo {
+    struct map_slot recent[8];
+};
+
+/* What `map` holds for the handle in that argument. */
+#define LOOK_UP(map, memo, reader, call, argument)               \
+    ({                                                           \
+        struct map_slot *slot = memo_slot(memo, call, argument); \
+        void *value = slot ? slot->value : NULL;                 \
+        if (!value)                                              \
+            value = map_get(map, KEY(reader(call, argument)));   \
+        if (slot)                                                \
+            slot->value = value;                                 \
+        value;                                                   \
+    })
+
+/* NULL for C. Its value is NULL if the handle is new to it. */
+ALWAYS_INLINE struct map_slot *memo_slot(struct memo *memo, const struct call *call,
+                                         enum argument argument)
+{
+    if (call->binding == BINDING_C || !CONVERTING_IS_A_CALL)
+        return NULL;
+    uint32_t handle = int_at(call, argument, 0);
+    struct map_slot *slot = &memo->recent[handle % COUNT_OF(memo->recent)];
+    if (UNLIKELY(slot->key != handle))
+        *slot = (struct map_slot){.key = handle};
+    return slot;
+}
+
+/* Each size is stored plus 1, in place of a pointer. */
+extern struct map type_sizes __attribute__((visibility("hidden")));
+extern struct memo type_memo __attribute__((visibility("hidden")));
+
+uint64_t learn_size(MPI_Datatype type);
+
 /* `index` is a place in an array of types, or ONE_TYPE. The type stays unread if the count is 0. */
 enum { ONE_TYPE = -1 };
-uint64_t bytes_of(const struct call *call, MPI_Count count, enum argument type, int index);
+ALWAYS_INLINE uint64_t bytes_of(const struct call *call, MPI_Count count, enum argument type,
+                                int index)
+{
+    if (count <= 0)
+        return 0;
+    uintptr_t known = index == ONE_TYPE
+                          ? (uintptr_t)LOOK_UP(&type_sizes, &type_memo, type_of, call, type)
+                          : (uintptr_t)map_get(&type_sizes, KEY(type_at(call, type, index)));
+    if (LIKELY(known))
+        return (uint64_t)count * (known - 1);
+    return (uint64_t)count *
+           learn_size(index == ONE_TYPE ? type_of(call, type) : type_at(call, type, index));
+}
 
 /* Gives MPI a status to fill where the program ignores it. */
 static inline void want_status(struct call *call)
 {
     if (address_of(call, ARG_STATUS) == sentinels[call->binding].no_status)
-        *word_of(call, ARG_STATUS) = (word)call->few_statuses;
+        *word_of(call, ARG_STATUS) = (word)call->statuses;
 }
 
 /* Fortran's status has the bytes of C's, though not its alignment. */

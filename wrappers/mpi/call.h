@@ -82,43 +82,44 @@ struct function {
     uint8_t places[ARG_END]; /* each argument's position, from 1; 0 if there is none */
 };
 
-/* A function in one binding. */
-struct entry {
-    const struct function *function;
-    const char *symbol, *profiling_symbol;
-    uint8_t binding, word_count;
-    uint8_t error_place; /* of Fortran's `ierror`, from 1 */
-
-    /* Set by its first call, `real` last. */
-    bool is_passed_on, has_first_index;
+/* Set by an entry's first call, `real` last. */
+struct entry_state {
+    bool is_passed_on, reads_cpu_clock, has_first_index;
     int first_index;
     furrow_handle region;
     void *real;
 };
 
+/* A function in one binding. */
+struct entry {
+    const struct function *function;
+    struct entry_state *state;
+    const char *symbol, *profiling_symbol;
+    uint8_t binding, word_count;
+    uint8_t error_place; /* of Fortran's `ierror`, from 1 */
+};
+
 enum { FEW_REQUESTS = 16 };
 
+/* In the busiest entry points this dissolves into registers and constants, provided that no
+ * pointer into it gets to a function that is not inlined. */
 struct call {
-    struct entry *entry;
+    const struct entry *entry;
     const struct function *function;
     enum binding binding;
     word *words;
     const void *caller;
+    uint64_t *handles; /* these two have room for FEW_REQUESTS */
+    MPI_Status *statuses;
     uint64_t start, now;
     int error;
     bool is_in_timeline;
 
-    /* From one step to the next. Only `heap` starts with a value, and is freed in the end. */
+    /* From one step to the next. `heap` is freed in the end. */
     void *object, *heap;
     uint64_t serial;
     int count;
-    uint64_t *handles;
-    uint64_t few_handles[FEW_REQUESTS];
-    MPI_Status few_statuses[FEW_REQUESTS];
 };
-
-/* All that a generated entry point does. A double comes back as its bits. */
-word intercept(struct entry *entry, word *words, const void *caller);
 
 word call_real(const struct entry *entry, const word *words);
 
@@ -129,7 +130,7 @@ static inline void call_show(struct call *call)
 {
     if (UNLIKELY(!call->is_in_timeline)) {
         call->is_in_timeline = true;
-        furrow_wrapper_enter(call->entry->region, call->caller, call->start);
+        furrow_wrapper_enter(call->entry->state->region, call->caller, call->start);
     }
 }
 
@@ -140,6 +141,16 @@ static inline void call_record(struct call *call, enum mpi_record type, const vo
 {
     call_show(call);
     furrow_wrapper_record(call->now, (enum record_type)type, payload, size);
+}
+
+ALWAYS_INLINE void record_message(struct call *call, enum mpi_record type,
+                                  const struct record_message *message)
+{
+    struct record_brief_message brief = message_abridged(message);
+    if (LIKELY(message_is_brief(message)))
+        RECORD(call, type, &brief);
+    else
+        RECORD(call, type, message);
 }
 
 /* Bytes that are no sent message. */

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 struct map communicators;
+struct memo communicator_memo;
 
 /* How often each origin has been used, in place of a pointer. */
 static struct map uses;
@@ -73,6 +74,7 @@ static bool define(struct communicator *it, uint64_t parent, uint64_t tag)
 static struct communicator *add(MPI_Comm handle, struct communicator it, uint64_t parent,
                                 uint64_t tag)
 {
+    communicator_memo = (struct memo){0};
     struct communicator *kept =
         it.own && it.peers && define(&it, parent, tag) ? malloc(sizeof *kept) : NULL;
     if (kept && map_put(&communicators, KEY(handle), kept)) {
@@ -150,6 +152,7 @@ static bool release_handle(struct call *call)
 {
     if (!address_of(call, ARG_COMM))
         return false;
+    communicator_memo = (struct memo){0};
     call->serial = KEY(comm_at(call, ARG_COMM, 0));
     call->object = map_take(&communicators, call->serial);
     return call->object;

@@ -22,11 +22,12 @@ struct communicator {
 };
 
 extern struct map communicators __attribute__((visibility("hidden")));
+extern struct memo communicator_memo __attribute__((visibility("hidden")));
 
 /* NULL if it reaches into another job, or was made behind the wrappers' back. */
-static inline struct communicator *communicator_of(const struct call *call)
+ALWAYS_INLINE struct communicator *communicator_of(const struct call *call)
 {
-    return map_get(&communicators, KEY(comm_of(call, ARG_COMM)));
+    return LOOK_UP(&communicators, &communicator_memo, comm_of, call, ARG_COMM);
 }
 
 void communicators_add_predefined(void);

@@ -78,13 +78,12 @@ static bool remember_handles(struct call *call)
     if (!has_requests(call))
         return false;
     int count = call->count = request_count(call);
-    MPI_Status *statuses = call->few_statuses;
-    call->handles = call->few_handles;
     if (UNLIKELY(count > FEW_REQUESTS)) {
-        call->handles = call->heap = malloc(count * (sizeof *call->handles + sizeof *statuses));
+        call->handles = call->heap =
+            malloc(count * (sizeof *call->handles + sizeof *call->statuses));
         if (!call->heap)
             return count_loss();
-        statuses = (MPI_Status *)(call->handles + count);
+        call->statuses = (MPI_Status *)(call->handles + count);
     }
     for (int i = 0; i < count; i++)
         call->handles[i] = handle_at(call, i);
@@ -92,12 +91,12 @@ static bool remember_handles(struct call *call)
     if (!has(call, ARG_STATUSES))
         want_status(call);
     else if (address_of(call, ARG_STATUSES) == sentinels[call->binding].no_statuses)
-        *word_of(call, ARG_STATUSES) = (word)statuses;
+        *word_of(call, ARG_STATUSES) = (word)call->statuses;
     return true;
 }
 
 /* MPICH's mpi_f08 counts from 0 in some versions, so the function is tried on one request. */
-static int try_first_index(const struct call *call)
+__attribute__((noinline)) static int try_first_index(const struct entry *entry)
 {
     int is_initialized = 0;
     MPI_Request request;
@@ -110,23 +109,23 @@ static int try_first_index(const struct call *call)
     word words[MANY_WORDS];
     for (int i = 0; i < MANY_WORDS; i++)
         words[i] = (word)&unused[i];
-    const uint8_t *places = call->function->places;
+    const uint8_t *places = entry->function->places;
     words[places[ARG_COUNT] - 1] = (word)&count;
     words[places[ARG_REQUESTS] - 1] = (word)&handle;
     words[places[ARG_INDICES] - 1] = (word)&index;
-    call_real(call->entry, words);
+    call_real(entry, words);
     return index != 0;
 }
 
 static int first_index(const struct call *call)
 {
-    struct entry *entry = call->entry;
+    struct entry_state *state = call->entry->state;
     if (call->binding < BINDING_F08)
         return call->binding == BINDING_FORTRAN;
-    if (!entry->has_first_index)
-        entry->first_index = try_first_index(call);
-    entry->has_first_index = true;
-    return entry->first_index;
+    if (!state->has_first_index)
+        state->first_index = try_first_index(call->entry);
+    state->has_first_index = true;
+    return state->first_index;
 }
 
 static void end_request(struct call *call, int index, const MPI_Status *status)

@@ -1,7 +1,10 @@
 """Writes the entry points for one MPI: each function that its header declares, under each name
 that its libraries export.
 
-usage: generate.py OUTPUT.c MPICC NM LIBRARY...
+The busiest go into a file of their own, which includes the sources of their meanings. There the
+compiler fits each to its function and binding, which takes a third off its cost.
+
+usage: generate.py OTHERS.c BUSIEST.c MPICC NM LIBRARY...
 """
 import re
 import subprocess
@@ -19,6 +22,9 @@ int MPI_F_sync_reg(void *buf);
 """
 PROTOTYPE = re.compile(r"\b(\w+)\s+(MPIX?_\w+)\s*\(([^()]*)\)")
 FEW_WORDS, MANY_WORDS = 8, 16
+BUSIEST = {"MPI_Send", "MPI_Recv", "MPI_Sendrecv", "MPI_Isend", "MPI_Irecv", "MPI_Wait",
+           "MPI_Waitall"}
+THEIR_SOURCES = ["arguments.c", "completion.c", "map.c", "point_to_point.c", "requests.c"]
 
 
 class Function(NamedTuple):
@@ -119,25 +125,31 @@ def entry_text(function: Function, entry: Entry) -> str:
     symbol = entry.symbols[0]
     aliases = "".join(f'EXPORTED({result} wrap_{alias}({parameters}), "{alias}") '
                       f'__attribute__((alias("{symbol}")));\n' for alias in entry.symbols[1:])
+    is_busy = function.name in BUSIEST
+    meaning = family_of(function.name).meaning
+    intercept = f"intercept_inline(&entry, &meaning_{meaning}" if is_busy else "intercept(&entry"
     return (f'EXPORTED({result} wrap_{symbol}({parameters}), "{symbol}");\n'
-            f"{result} wrap_{symbol}({parameters})\n{{\n"
-            f'    static struct entry entry = {{&about_{function.name}, "{symbol}", '
-            f'"{entry.profiling_symbol}", BINDING_{entry.binding}, {count}, '
-            f".error_place = {error_place}}};\n"
+            f"{'__attribute__((flatten)) ' * is_busy}{result} wrap_{symbol}({parameters})\n{{\n"
+            "    static struct entry_state state;\n"
+            f'    static const struct entry entry = {{&about_{function.name}, &state, "{symbol}", '
+            f'"{entry.profiling_symbol}", BINDING_{entry.binding}, {count}, {error_place}}};\n'
             f"    word words[{FEW_WORDS if count <= FEW_WORDS else MANY_WORDS}] = "
             f"{{{', '.join(words) or 0}}};\n"
-            f"    return as_{result}(intercept(&entry, words, __builtin_return_address(0)));\n"
+            f"    return as_{result}({intercept}, words, __builtin_return_address(0)));\n"
             f"}}\n{aliases}")
 
 
-def main(output: str, compiler: str, nm: str, *libraries: str) -> None:
+def main(others_path: str, busiest_path: str, compiler: str, nm: str, *libraries: str) -> None:
     exported = exported_symbols(nm, list(libraries))
-    parts = ['/* Written by generate.py. */\n#include "entry.h"\n']
+    head = '/* Written by generate.py. */\n#include "entry.h"\n'
+    others, busiest = [head], [head, *(f'#include "{source}"' for source in THEIR_SOURCES)]
     for function in declared_functions(compiler):
         entries = [entry_text(function, entry) for entry in entries_of(function, exported)]
         if entries:
+            parts = busiest if function.name in BUSIEST else others
             parts += [function_text(function), *entries]
-    Path(output).write_text("\n".join(parts))
+    Path(others_path).write_text("\n".join(others))
+    Path(busiest_path).write_text("\n".join(busiest))
 
 
 if __name__ == "__main__":

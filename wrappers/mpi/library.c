@@ -1,7 +1,6 @@
 #include "library.h"
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/memory.h"
 
 #include <dlfcn.h>
@@ -87,17 +86,11 @@ static bool is_mpi_file(const char *file)
     return false;
 }
 
-/* MPICH's Fortran asks this in every call. An answer is the address, doubled, plus the verdict. */
-bool library_holds(const void *code)
+uintptr_t library_answers[KEPT_ANSWERS];
+
+uintptr_t library_answer(const void *code)
 {
-    static uintptr_t answers[1024];
-    uintptr_t *place = &answers[hash_mix(0, (uintptr_t)code) % COUNT_OF(answers)];
-    uintptr_t answer = __atomic_load_n(place, __ATOMIC_RELAXED);
-    if (UNLIKELY(answer >> 1 != (uintptr_t)code)) {
-        answer = (uintptr_t)code << 1 | is_mpi_file(file_holding(code));
-        __atomic_store_n(place, answer, __ATOMIC_RELAXED);
-    }
-    return answer & 1;
+    return (uintptr_t)code << 1 | is_mpi_file(file_holding(code));
 }
 
 static const void *value_of(const char *pointer_variable)

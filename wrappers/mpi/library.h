@@ -3,9 +3,11 @@
 #ifndef FURROW_MPI_LIBRARY_H
 #define FURROW_MPI_LIBRARY_H
 
+#include "base/hash.h"
 #include "interface.h"
 #include "runtime/wrapper.h"
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -35,8 +37,24 @@ void *library_require(const char *symbol, const char *wrapped_symbol);
 /* False, after saying so once, if the program's MPI is not the one that this was built for. */
 bool library_fits(void);
 
-/* True for the code of MPI itself, its bindings and plug-ins, and for that of the wrappers. */
-bool library_holds(const void *code);
+/* An answer is the address, doubled, plus the verdict. */
+enum { KEPT_ANSWERS = 1024 };
+extern uintptr_t library_answers[KEPT_ANSWERS] __attribute__((visibility("hidden")));
+uintptr_t library_answer(const void *code);
+
+/* True for the code of MPI itself, its bindings and plug-ins, and for that of the wrappers.
+ * MPICH's Fortran makes this a question in every call. */
+static inline bool library_holds(const void *code)
+{
+    uintptr_t *place =
+        &library_answers[(uintptr_t)code * HASH_MULTIPLIER >> 32 & (KEPT_ANSWERS - 1)];
+    uintptr_t answer = __atomic_load_n(place, __ATOMIC_RELAXED);
+    if (UNLIKELY(answer >> 1 != (uintptr_t)code)) {
+        answer = library_answer(code);
+        __atomic_store_n(place, answer, __ATOMIC_RELAXED);
+    }
+    return answer & 1;
+}
 
 #define LIBRARY_SYMBOL(symbol)                                   \
     ({                                                           \

@@ -22,7 +22,8 @@ static inline size_t map_home(const struct map *map, uint64_t key)
 }
 
 /* Its slot, or the empty one where it would go. The map must have slots. */
-static inline struct map_slot *map_slot(const struct map *map, uint64_t key)
+static inline __attribute__((always_inline)) struct map_slot *map_slot(const struct map *map,
+                                                                       uint64_t key)
 {
     size_t i = map_home(map, key);
     while (map->slots[i].key != key && map->slots[i].value)

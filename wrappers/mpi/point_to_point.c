@@ -17,8 +17,8 @@ static uint8_t sides_of(const struct call *call)
 }
 
 /* False if MPI is going to refuse it. */
-static bool describe_send(const struct call *call, const struct communicator *communicator,
-                          struct request *request)
+ALWAYS_INLINE bool describe_send(const struct call *call, const struct communicator *communicator,
+                                 struct request *request)
 {
     uint32_t peer = int_of(call, ARG_DESTINATION);
     int tag = int_of(call, ARG_SEND_TAG);
@@ -67,7 +67,7 @@ static bool begin_blocking(struct call *call)
 {
     const struct request *request = describe(call);
     if (request && request->kind & SENDS) {
-        RECORD(call, RECORD_SEND, &request->send);
+        record_message(call, RECORD_SEND, &request->send);
         furrow_wrapper_tally(request->receiver, request->send.bytes);
     }
     if (request && request->kind & RECEIVES)

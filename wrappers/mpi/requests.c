@@ -63,7 +63,7 @@ void request_start(struct call *call, struct request *request)
     }
     if (request->kind & SENDS) {
         request->send.id = next_id();
-        RECORD(call, RECORD_SEND_POSTED, &request->send);
+        record_message(call, RECORD_SEND_POSTED, &request->send);
         furrow_wrapper_tally(request->receiver, request->send.bytes);
     }
     if (request->kind & IS_COLLECTIVE) {
@@ -79,7 +79,7 @@ void record_receive(struct call *call, enum mpi_record type, struct record_messa
     message.peer = status->MPI_SOURCE;
     message.tag = status->MPI_TAG;
     message.bytes = status_bytes(status);
-    RECORD(call, type, &message);
+    record_message(call, type, &message);
     tally_bytes(message.bytes);
 }
 
@@ -89,7 +89,7 @@ static void finish_as_asked(struct call *call, const struct record_message *aske
         count_loss();
         return;
     }
-    RECORD(call, RECORD_RECEIVE_DONE, asked);
+    record_message(call, RECORD_RECEIVE_DONE, asked);
     tally_bytes(asked->bytes);
 }
 

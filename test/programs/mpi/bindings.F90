@@ -53,6 +53,12 @@ program bindings
                     MPI_ANY_TAG, twin, MPI_STATUS_IGNORE ERROR)
   if (got(1) /= 41 - rank) error stop 5
 
+  ! The next type gets the handle of this one, but not its size.
+  call MPI_Type_free(located ERROR)
+  call MPI_Type_contiguous(3, MPI_INTEGER, located ERROR)
+  call MPI_Type_commit(located ERROR)
+  call MPI_Bcast(values, 1, located, 0, twin ERROR)
+
   call exchange(2)
   call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE ERROR)
   call exchange(3)
