@@ -1,10 +1,20 @@
-add_executable(furrow_command main.c arguments.c config.c dump.c info.c recover.c report.c)
+add_executable(furrow_command main.c arguments.c config.c dump.c info.c program.c recover.c report.c
+  run.c)
 set_target_properties(furrow_command PROPERTIES OUTPUT_NAME furrow)
 target_include_directories(furrow_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(furrow_command PRIVATE
   furrow_finish furrow_report furrow_trace furrow_profile furrow_config_file furrow_config
   furrow_base)
 write_parts_header(${CMAKE_CURRENT_BINARY_DIR}/parts.h)
+
+foreach(family ${FURROW_MPIS})
+  string(APPEND mpi_rows "{\"${family}\", \"${MPI_${family}_title}\", ${MPI_${family}_abi_number}}, ")
+endforeach()
+file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/wrappers.h @ONLY CONTENT [[
+#define BUILD_MPI_WRAPPERS @mpi_rows@
+#define BUILD_BINDIR_TO_LIBDIR "@bindir_to_libdir@"
+]])
 
 add_executable(furrow_helper helper.c)
 set_target_properties(furrow_helper PROPERTIES

@@ -15,6 +15,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"run", command_run, "Record a program that is not linked with Furrow, such as an MPI rank"},
     {"report", command_report, "Show a run's summary, flat profile, call tree or callers"},
     {"dump", command_dump, "Print a run's timeline as text or JSON lines"},
     {"recover", command_recover, "Finish the result of a run that was killed"},
