@@ -7,7 +7,7 @@ install(TARGETS furrow_helper furrow_names DESTINATION ${libdir}/furrow)
 install(FILES ${FURROW_BUILD_LIBDIR}/libfurrow.a DESTINATION ${libdir})
 install(FILES include/furrow.h fortran/furrow.F90 TYPE INCLUDE)
 install(DIRECTORY share/metrics DESTINATION ${CMAKE_INSTALL_DATADIR}/furrow)
-install(FILES LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs share/examples TYPE DOC)
 
 if(TARGET furrow_fortran)
