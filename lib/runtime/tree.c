@@ -185,7 +185,9 @@ static uint32_t add_tally_node(struct thread *thread, const struct journal_tally
 
 void tree_tally(struct thread *thread, uint32_t receiver, uint64_t bytes)
 {
+    if (tree_try_tally(thread, receiver, bytes))
+        return;
     struct journal_tally tally = tally_of(receiver, bytes);
-    if (!tree_try_tally(thread, receiver, bytes))
-        node_tally(&thread->nodes[add_tally_node(thread, &tally)], bytes);
+    uint32_t node = add_tally_node(thread, &tally); /* first, as it may move the nodes */
+    node_tally(&thread->nodes[node], bytes);
 }
