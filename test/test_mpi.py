@@ -61,6 +61,18 @@ def test_point_to_point(mpi):
         assert trace.received("partitioned", 1) == [(0, 16, 32)] * 2
 
 
+def test_the_profile_counts_messages_and_bytes(lab):
+    result = Mpi(lab, "openmpi").live(2, "sizes")
+    summary = judge_complete(result, 2 * (1 + 16 * 60))
+    for rank, process in enumerate(result.profile["processes"]):
+        sent = process["messages"]
+        assert set(sent["receiver"]) == {1 - rank}
+        assert dict(zip(sent["size_class"], sent["count"])) == {
+            size_class: 60 + (size_class == 3) for size_class in range(1, 17)}
+        assert sum(sent["bytes"]) == summary["message_bytes"] // 2
+        assert sum(process["site_uses"]["bytes"]) == 2 * sum(sent["bytes"])
+
+
 def test_collectives_and_communicators(mpi):
     result = mpi.trace(3, mpi.build("collectives.c"))
     summary = judge_complete(result, 17)

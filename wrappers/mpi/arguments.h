@@ -6,7 +6,7 @@
 #include "call.h"
 #include "map.h"
 
-_Static_assert(sizeof(MPI_Fint) == sizeof(int), "Fortran's integers are read as int");
+_Static_assert(sizeof(MPI_Fint) == 4, "Fortran's integers are read as int");
 
 static inline bool has(const struct call *call, enum argument argument)
 {

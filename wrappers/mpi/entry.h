@@ -85,14 +85,14 @@ ALWAYS_INLINE void step_after(struct call *call, void (*step)(struct call *))
 ALWAYS_INLINE word forward_and_note_error(struct call *call, const struct entry *entry)
 {
     MPI_Fint own_error = MPI_SUCCESS; /* in mpi_f08, `ierror` is optional */
-    word *error = entry->error_place ? &call->words[entry->error_place - 1] : NULL;
-    if (error && !*error)
-        *error = (word)&own_error;
+    int place = entry->error_place;
+    if (place && !call->words[place - 1])
+        call->words[place - 1] = (word)&own_error;
     word result = forward(entry, call->words);
     if (entry->binding == BINDING_C)
         call->error = (int)result;
-    else if (error)
-        call->error = *(MPI_Fint *)*error;
+    else if (place)
+        call->error = *(MPI_Fint *)call->words[place - 1];
     return result;
 }
 

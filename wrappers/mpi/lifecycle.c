@@ -23,11 +23,15 @@ static void join(const struct furrow_job *job, MPI_Group world)
 
 static void leave(void)
 {
-    if (!users || --users)
-        return;
+    if (users && --users == 0)
+        groups_stop();
+}
+
+/* The runtime finishes after all destructors. */
+__attribute__((destructor)) static void count_unfinished(void)
+{
     if (requests_are_active())
         count_loss();
-    groups_stop();
 }
 
 /* Under a launcher that the runtime does not know, each rank has made a directory of its own.

@@ -187,7 +187,7 @@ def places_of(function: str, parameters: list[str]) -> dict[str, int]:
     if not family.needs:
         return {}
     names = dict(PARAMETERS)
-    names.update(alias.split("=") for alias in family.aliases.split())
+    names.update(alias.partition("=")[::2] for alias in family.aliases.split())
     places: dict[str, int] = {}
     for argument, candidates in names.items():
         for candidate in candidates.split():

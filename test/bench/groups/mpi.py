@@ -36,8 +36,9 @@ def added_ns(bench, family, program, outstanding, tools):
         "furrow": ([bench.prefix / "bin/furrow", "run", "--"], check_furrow),
         "eztrace": (["eztrace", "-t", family, "-o", bench.result], check_eztrace),
     }
+    arguments = [ROUNDS, outstanding]
     figures = bench.race({
-        tool: Contender([*LAUNCHERS[family], "-np", 1, *prefix, program, ROUNDS, outstanding], check)
+        tool: Contender([*LAUNCHERS[family], "-np", 1, *prefix, program, *arguments], check)
         for tool, (prefix, check) in prefixes.items() if tool in ("plain", *tools)})
     return [figures[tool]["ns_per_call"] - figures["plain"]["ns_per_call"] for tool in tools]
 

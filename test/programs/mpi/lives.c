@@ -48,6 +48,23 @@ static void slow_ring(void)
     MPI_Finalize();
 }
 
+/* Enough kinds of message to make the call tree grow while they are counted. */
+static void send_all_sizes(int depth)
+{
+    static char bytes[1 << 15];
+    for (int size = 1; size <= (int)sizeof bytes; size *= 2)
+        MPI_Sendrecv_replace(bytes, size, MPI_CHAR, !rank, 1, !rank, 1, WORLD, MPI_STATUS_IGNORE);
+    if (depth > 1)
+        send_all_sizes(depth - 1);
+}
+
+static void sizes(void)
+{
+    begin();
+    send_all_sizes(60);
+    MPI_Finalize();
+}
+
 static void finalize(void)
 {
     MPI_Finalize();
@@ -194,19 +211,13 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } lives[] = {
-        {"ring", ring},
-        {"slow_ring", slow_ring},
-        {"unfinalized", begin},
-        {"at_exit", at_exit},
-        {"children", children},
-        {"paused", paused},
-        {"freed_receive", freed_receive},
-        {"truncated", truncated},
-        {"threads", threads},
-        {"session", session},
-        {"aborted", aborted},
-        {"crashed", crashed},
-        {"killed", killed},
+        {"ring", ring},           {"sizes", sizes},
+        {"slow_ring", slow_ring}, {"unfinalized", begin},
+        {"at_exit", at_exit},     {"children", children},
+        {"paused", paused},       {"freed_receive", freed_receive},
+        {"truncated", truncated}, {"threads", threads},
+        {"session", session},     {"aborted", aborted},
+        {"crashed", crashed},     {"killed", killed},
     };
     char *variable = getenv("RESTORE");
     if (variable)
