@@ -27,7 +27,7 @@ static uint64_t event_ids[DESCRIPTOR_LIMIT];
 static int highest_descriptor;
 
 static struct perf_request last_request;
-static bool cpu_is_unknown;
+static bool cpu_is_unknown, is_setting_multiplex;
 static _Thread_local bool keeps_old_blocks;
 
 static uint64_t event_id(int descriptor)
@@ -82,6 +82,8 @@ REPLACEMENT long syscall(long number, ...)
     for (size_t i = 0; i < 6; i++)
         words[i] = va_arg(arguments, long);
     va_end(arguments);
+    if (number == SYS_perf_event_open && is_setting_multiplex)
+        ((struct perf_event_attr *)words[0])->type = PERF_TYPE_SOFTWARE;
     long result =
         ORIGINAL(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
     if (number != SYS_perf_event_open)
@@ -122,6 +124,16 @@ static int create_eventset(int *set)
     keeps_old_blocks = true;
     int status = PAPI_create_eventset(set);
     keeps_old_blocks = false;
+    return status;
+}
+
+/* PAPI checks its permission on a hardware event, so without a PMU it would refuse to count even
+ * software events. Let it check on one of those. */
+static int set_multiplex(int set)
+{
+    is_setting_multiplex = true;
+    int status = PAPI_set_multiplex(set);
+    is_setting_multiplex = false;
     return status;
 }
 
@@ -207,6 +219,7 @@ static int initialise(void)
 const struct private_papi furrow_private_papi = {.initialise = initialise,
                                                  .welcome_thread = welcome_thread,
                                                  .create_eventset = create_eventset,
+                                                 .set_multiplex = set_multiplex,
                                                  .read_multiplexed = read_multiplexed,
                                                  .close_inherited = close_inherited,
                                                  .last_request = &last_request,

@@ -8,13 +8,14 @@
 #include <papi.h>
 #include <stdbool.h>
 
+/* clang-format off */
 #define PAPI_FUNCTIONS(EACH)                                                             \
-    EACH(add_event)                                                                      \
-    EACH(assign_eventset_component) EACH(cleanup_eventset) EACH(destroy_eventset)        \
-        EACH(enum_cmp_event) EACH(event_code_to_name) EACH(event_name_to_code)           \
-            EACH(get_component_index) EACH(get_component_info) EACH(get_event_component) \
-                EACH(get_event_info) EACH(num_components) EACH(read) EACH(set_multiplex) \
-                    EACH(start) EACH(stop) EACH(strerror) EACH(unregister_thread)
+    EACH(add_event) EACH(assign_eventset_component) EACH(cleanup_eventset)               \
+    EACH(destroy_eventset) EACH(enum_cmp_event) EACH(event_code_to_name)                 \
+    EACH(event_name_to_code) EACH(get_component_index) EACH(get_component_info)          \
+    EACH(get_event_component) EACH(get_event_info) EACH(num_components) EACH(read)       \
+    EACH(start) EACH(stop) EACH(strerror) EACH(unregister_thread)
+/* clang-format on */
 
 /* What PAPI last asked of the kernel. Its own error codes say too little. */
 struct perf_request {
@@ -31,6 +32,7 @@ struct private_papi {
     int (*initialise)(void);      /* again in a forked child */
     void (*welcome_thread)(void); /* before a thread's first call */
     int (*create_eventset)(int *set);
+    int (*set_multiplex)(int set);
     int (*read_multiplexed)(int set, long long *values);
     void (*close_inherited)(void);
 

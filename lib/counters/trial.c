@@ -132,10 +132,10 @@ static bool run_alone(struct event *event, const struct settings *settings, stru
     /* PAPI takes any name of a software-defined event, in case a library registers it later. */
     event->is_late = event->is_process_wide && value == -1;
     if (event->is_late && !settings->late_counters)
-        return fail(why,
-                    "the program had registered no such software-defined event by its first "
-                    "traced call; check the spelling, and if it registers the event later, set "
-                    "FURROW_LATE_COUNTERS=on");
+        return fail(why, "no such software-defined event was registered when Furrow started, which "
+                         "is before main; "
+                         "check the spelling, and if the program registers it later, set "
+                         "FURROW_LATE_COUNTERS=on");
     return can_count(event, value, why);
 }
 

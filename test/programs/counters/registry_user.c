@@ -1,0 +1,7 @@
+void library_work(void);
+
+int main(void)
+{
+    library_work();
+    return 0;
+}
