@@ -29,10 +29,9 @@ static bool pass_on_settings(const char *path)
     return fflush(stdout) == 0;
 }
 
-/* The program may have used up its descriptors, or closed the one that messages go to. */
-static void tidy_descriptors(void)
+/* The program may have closed the descriptor that messages go to: no file must take its place. */
+static void fill_standard_descriptors(void)
 {
-    closefrom(STDERR_FILENO + 1);
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
@@ -52,7 +51,7 @@ int main(int argc, char **argv)
     if (argc == 3 && strcmp(argv[1], "settings") == 0)
         return pass_on_settings(argv[2]) ? EXIT_FINE : EXIT_CANNOT;
 
-    tidy_descriptors();
+    fill_standard_descriptors();
     struct error error = {"this program is for Furrow's own use; see furrow --help"};
     uint32_t number = argc >= 4 ? (uint32_t)strtoul(argv[3], NULL, 10) : 0;
     bool done = false;

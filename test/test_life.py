@@ -125,6 +125,11 @@ def test_changing_directory_and_closing_all_descriptors(lab, cc):
     assert (lab.directory / "elsewhere" / "data").stat().st_size == 0
 
 
+def test_a_program_that_has_used_up_its_descriptors(lab):
+    result = lab.trace(lab.build(PROCESSES), "uses_up_descriptors")
+    result.check(under("uses_up_descriptors", {"after": 1}))
+
+
 def test_hooks_bound_to_the_c_library(lab, cc):
     program = lab.build(PROCESSES, cc, libs=["-lc", *lab.pkg_config("--libs", "furrow")])
     result = lab.trace(program, "after")

@@ -8,7 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <unistd.h>
+
+/* So that neither a large job nor a slow server is kept busy with copies. */
+#define COPIES_A_SECOND 1000U
+#define PAUSE_TO_COPY_RATIO 4U
 
 struct mirror {
     char *journal_directory, *copy_path;
@@ -60,8 +65,13 @@ static void follow_program(struct mirror *mirror)
     sigprocmask(SIG_SETMASK, &others, NULL);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_waiting}, NULL);
     struct error unheard;
-    for (alarm(1); flock(mirror->live, LOCK_SH) != 0; alarm(1))
+    for (alarm(1); flock(mirror->live, LOCK_SH) != 0;) {
+        uint64_t start = clock_ns(CLOCK_MONOTONIC);
         write_copy(mirror, WRITER_ALIVE, &unheard);
+        uint64_t for_size =
+            (clock_ns(CLOCK_MONOTONIC) - start) * PAUSE_TO_COPY_RATIO / NS_PER_SECOND;
+        alarm(MAX(1, MAX((unsigned)for_size, mirror->identity.ranks / COPIES_A_SECOND)));
+    }
     alarm(0);
     if (write_copy(mirror, WRITER_GONE, &unheard))
         live_remove_local(&mirror->identity);

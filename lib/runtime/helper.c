@@ -20,6 +20,7 @@
 
 static char helper_directory[PATH_MAX];
 static char helper_path[PATH_MAX];
+static cpu_set_t first_cores;
 static char library_path_variable[4 * PATH_MAX];
 
 struct spawn {
@@ -39,6 +40,7 @@ static bool try_library_directory(const char *directory, size_t length)
 
 void helper_locate(void)
 {
+    sched_getaffinity(0, sizeof first_cores, &first_cores);
     const char *library_path = getenv("LD_LIBRARY_PATH");
     format_into(library_path_variable, sizeof library_path_variable, "LD_LIBRARY_PATH=%s",
                 library_path ? library_path : "");
@@ -80,6 +82,9 @@ __attribute__((no_sanitize("address", "thread"))) static int become_helper(void 
         syscall(SYS_fcntl, STDOUT_FILENO, F_SETFD, 0);
     if (!spawn->has_stderr)
         syscall(SYS_close, STDERR_FILENO);
+    /* The program may have used up its descriptors, and have bound this thread to one core. */
+    syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
+    syscall(SYS_sched_setaffinity, 0, sizeof first_cores, &first_cores);
     syscall(SYS_execve, helper_path, spawn->arguments, (char *[]){library_path_variable, NULL});
     return EXIT_CANNOT;
 }

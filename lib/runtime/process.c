@@ -14,6 +14,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -56,6 +57,12 @@ static void forget_parent(void)
 static void set_up_once(void)
 {
     stderr_remember();
+    /* Whoever starts a setuid program must not choose where it writes, or what it runs. */
+    if (getauxval(AT_SECURE)) {
+        say("a setuid or setgid program is not traced");
+        settings.off = true;
+        return;
+    }
     helper_locate();
     read_settings();
     if (settings.off)

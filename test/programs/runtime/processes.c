@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -124,6 +125,14 @@ static void closes_everything(void)
         after();
 }
 
+static void uses_up_descriptors(void)
+{
+    CHECK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}) == 0);
+    while (open("/dev/null", O_RDONLY) >= 0)
+        continue;
+    after();
+}
+
 int main(int argc, char **argv)
 {
     self = argv[0];
@@ -135,6 +144,7 @@ int main(int argc, char **argv)
     SCENARIO(replaces_itself);
     SCENARIO(watches_children);
     SCENARIO(closes_everything);
+    SCENARIO(uses_up_descriptors);
     SCENARIO(after);
     return 0;
 }
