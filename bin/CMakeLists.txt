@@ -1,9 +1,9 @@
-add_executable(furrow_command main.c arguments.c config.c dump.c info.c program.c recover.c report.c
+add_executable(furrow_command main.c arguments.c config.c counters.c dump.c info.c program.c recover.c report.c
   run.c)
 set_target_properties(furrow_command PROPERTIES OUTPUT_NAME furrow)
 target_include_directories(furrow_command PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(furrow_command PRIVATE
-  furrow_finish furrow_report furrow_trace furrow_profile furrow_config_file furrow_config
+  furrow_finish furrow_report furrow_trace furrow_profile furrow_counting furrow_config_file furrow_config
   furrow_base)
 write_parts_header(${CMAKE_CURRENT_BINARY_DIR}/parts.h)
 

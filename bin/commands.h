@@ -9,7 +9,11 @@ int command_report(int argc, char **argv);
 int command_dump(int argc, char **argv);
 int command_recover(int argc, char **argv);
 int command_config(int argc, char **argv);
+int command_counters(int argc, char **argv);
 int command_info(int argc, char **argv);
+
+/* For a struct complaints. */
+void say_complaint(const char *sentence);
 
 /* For commands that have commands of their own. */
 struct guess;

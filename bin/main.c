@@ -20,6 +20,7 @@ static const struct command {
     {"dump", command_dump, "Print a run's timeline as text or JSON lines"},
     {"recover", command_recover, "Finish the result of a run that was killed"},
     {"config", command_config, "Print, check or explain the settings"},
+    {"counters", command_counters, "List the counters that work here, or try a set of them"},
     {"info", command_info, "Say what this build of Furrow contains"},
 };
 
