@@ -3,11 +3,14 @@
 #include "counters/library.h"
 
 #include <errno.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
-static pthread_mutex_t process_wide_lock;
+static atomic_bool is_being_read; /* the process-wide set */
 
 static void destroy(int set)
 {
@@ -94,15 +97,29 @@ static bool explain_company(int status, const struct event *last, unsigned count
                 count - 1, could_multiplex ? ", or set FURROW_MULTIPLEX=on for estimates" : "");
 }
 
+/* Gives up after seconds, since a signal handler may have jumped out of a read. */
+__attribute__((cold, noinline)) static bool wait_for_turn(void)
+{
+    enum { SPINS = 2000, NAPS = 50000, NAP_MICROSECONDS = 50 };
+    for (int tries = 0; tries < SPINS + NAPS; tries++) {
+        if (!is_being_read && !atomic_exchange(&is_being_read, true))
+            return true;
+        if (tries >= SPINS)
+            syscall(SYS_nanosleep, &(struct timespec){0, NAP_MICROSECONDS * 1000}, NULL);
+    }
+    return false;
+}
+
 /* Starting a set zeroes a software-defined counter for every reader. So all threads share one
  * set, whose buffer needs a lock, and Furrow yields once the program may start its own. */
 static int read_process_wide(int set, long long *values)
 {
     if (program_uses_papi())
         return TAKEN_BY_PROGRAM;
-    pthread_mutex_lock(&process_wide_lock);
+    if (atomic_exchange_explicit(&is_being_read, true, memory_order_acquire) && !wait_for_turn())
+        return NEVER_RETURNED;
     int status = papi->read(set, values);
-    pthread_mutex_unlock(&process_wide_lock);
+    atomic_store_explicit(&is_being_read, false, memory_order_release);
     return status;
 }
 
@@ -115,7 +132,7 @@ bool papi_open(struct event_set *set, const struct event *const *events, unsigne
     if (events[0]->is_process_wide) {
         if (program_uses_papi())
             return fail(why, "%s", papi_read_failure(TAKEN_BY_PROGRAM));
-        pthread_mutex_init(&process_wide_lock, NULL); /* a forked child may inherit it locked */
+        is_being_read = false; /* a forked child may inherit it set */
         set->read = read_process_wide;
     }
     long long values[MOST_COUNTERS];
@@ -140,6 +157,8 @@ const char *papi_read_failure(int status)
     if (status == TAKEN_BY_PROGRAM)
         return "the program uses PAPI itself, and only one reader at a time can have "
                "software-defined events; Furrow leaves them to the program";
+    if (status == NEVER_RETURNED)
+        return "an earlier read of a software-defined event never returned";
     if (status == PAPI_ESYS)
         return "the program closed their file descriptors, or another tool took the CPU's counters";
     return papi ? papi->strerror(status) : "getrusage failed";

@@ -10,8 +10,8 @@
 /* Makes a scheduler's event count, if the user may watch the kernel. */
 #define WITH_KERNEL ":u=1:k=1"
 
-/* A status beside those of PAPI, which are negative. */
-enum { TAKEN_BY_PROGRAM = 1 };
+/* Statuses beside those of PAPI, which are negative. */
+enum { TAKEN_BY_PROGRAM = 1, NEVER_RETURNED };
 
 /* Set by the first papi_load() that succeeds. */
 extern const struct private_papi *papi;
