@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+int command_wrap(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_dump(int argc, char **argv);

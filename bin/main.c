@@ -15,6 +15,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    {"wrap", command_wrap, "Run a compiler so that the program that it builds is recorded"},
     {"run", command_run, "Record a program that is not linked with Furrow, such as an MPI rank"},
     {"report", command_report, "Show a run's summary, flat profile, call tree or callers"},
     {"dump", command_dump, "Print a run's timeline as text or JSON lines"},
@@ -31,7 +32,7 @@ static int print_usage(FILE *stream, int status)
         fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\n`furrow COMMAND --help` describes a command; `furrow --version` gives the version.\n"
           "To trace a program, build it like this and run it:\n"
-          "  gcc -O2 -finstrument-functions app.c $(pkg-config --cflags --libs furrow)\n",
+          "  furrow wrap gcc -O2 -g app.c\n",
           stream);
     return status;
 }

@@ -1,15 +1,14 @@
 #include "program.h"
 
 #include "base/memory.h"
+#include "child.h"
+#include "libraries.h"
 #include "symbols/elf_file.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -70,21 +69,11 @@ static bool calls_hooks(Elf *elf)
     return false;
 }
 
-/* libmpi.so.40, libmpich.so.12, libmpi_cray.so.12; but not libmpir.so.23, nor libmpiwrap.so. */
-static bool names_mpi(const char *file)
-{
-    static const char *const starts[] = {"libmpi.", "libmpich.", "libmpi_", "libmpich_"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(file, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
-}
-
 /* The shortest name is that of the C library, which the other bindings add to. */
-static void read_libraries(struct program *program, FILE *list)
+static void read_libraries(struct program *program, char *list)
 {
     char file[256];
-    while (fscanf(list, " %255s%*[^\n]", file) == 1) {
+    while (list && sscanf(strsep(&list, "\n"), " %255s", file) == 1) {
         program->calls_furrow |= strncmp(file, "libfurrow", strlen("libfurrow")) == 0;
         if (names_mpi(file) &&
             (!program->mpi_library || strlen(file) < strlen(program->mpi_library))) {
@@ -97,25 +86,13 @@ static void read_libraries(struct program *program, FILE *list)
 /* Only the program's own loader knows what it would load. It runs none of that code here. */
 static void ask_loader(struct program *program, char *loader)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     char *path = realpath(program->path, NULL); /* for $ORIGIN */
-    pid_t child;
-    bool runs = path && posix_spawn(&child, loader, &actions, NULL,
-                                    (char *[]){loader, "--list", path, NULL}, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    free(path);
-    close(ends[1]);
-    FILE *list = must(fdopen(ends[0], "r"));
+    if (!path)
+        return;
+    char *list = child_output((char *[]){loader, "--list", path, NULL}, STDOUT_FILENO);
     read_libraries(program, list);
-    fclose(list);
-    if (runs)
-        waitpid(child, NULL, 0);
+    free(list);
+    free(path);
 }
 
 bool program_inspect(struct program *program, const char *name, struct error *error)

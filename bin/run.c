@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "commands.h"
 #include "config/options.h"
+#include "libraries.h"
 #include "program.h"
-#include "wrappers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,12 +12,6 @@
 #include <unistd.h>
 
 #define NO_MPI "none"
-
-/* The default comes first. */
-static const struct wrapper {
-    const char *name, *title;
-    long abi_number;
-} wrappers[] = {BUILD_MPI_WRAPPERS{0}};
 
 /* Below these, an id is OPTION_OWN plus a row of the option table. */
 enum { OPTION_MPI = OPTION_OWN + OPTION_COUNT, OPTION_CONFIG };
@@ -111,19 +105,6 @@ static const struct wrapper *wrapper_named(const char *name)
     return NULL;
 }
 
-static const struct wrapper *wrapper_for_library(const char *file)
-{
-    const char *number = strstr(file, ".so.");
-    for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++)
-        if (wrapper->abi_number == (number ? strtol(number + strlen(".so."), NULL, 10) : 0))
-            return wrapper;
-    fprintf(stderr,
-            "furrow: MPI is not recorded: the program uses %s, for which this Furrow has no "
-            "wrappers. Build it with that MPI's mpicc in PATH\n",
-            file);
-    return NULL;
-}
-
 /* For a script, or a program that loads MPI later. Wrappers that turn out not to fit say so. */
 static const struct wrapper *guess_wrapper(const struct request *request,
                                            const struct program *program)
@@ -178,15 +159,12 @@ static bool preload(const char *directory, const char *suffix, const char *name,
 
 static bool preload_all(const struct wrapper *wrapper, struct error *error)
 {
-    char *command = realpath("/proc/self/exe", NULL);
-    if (!command)
-        return fail(error, "cannot find where Furrow is installed: /proc/self/exe: %m");
-    *strrchr(command, '/') = '\0';
-    char *directory = format_text("%s/" BUILD_BINDIR_TO_LIBDIR, command);
+    char *directory = library_directory(error);
+    if (!directory)
+        return false;
     bool is_set = preload(directory, "", "", error) &&
                   (!wrapper || preload(directory, "-mpi-", wrapper->name, error));
     free(directory);
-    free(command);
     return is_set;
 }
 

@@ -21,6 +21,7 @@ endif()
 
 file(RELATIVE_PATH libdir_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH libdir_to_includedir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH libdir_to_bindir ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set(generated ${PROJECT_BINARY_DIR}/package)
 configure_file(share/cmake/furrow.pc.in ${generated}/furrow.pc @ONLY)
 configure_file(share/cmake/FurrowConfig.cmake.in ${generated}/FurrowConfig.cmake @ONLY)
