@@ -6,6 +6,7 @@
 #include "config/list.h"
 #include "config/options.h"
 #include "config/spelling.h"
+#include "filter/parse.h"
 #include "metrics/formula.h"
 
 #include <stdio.h>
@@ -19,6 +20,7 @@ static const char usage[] =
     "       furrow config show [FILE]   Print each value in force and where it came from\n"
     "\n"
     "FILE is the file named by " SETTINGS_FILE_VARIABLE " unless given. Variables override it.\n"
+    "`check` also checks the filter file that they name, or FILE if that is a filter file.\n"
     "Exit status: 0 fine, 1 a setting is wrong, 2 the file cannot be read.\n";
 
 void say_complaint(const char *sentence)
@@ -76,6 +78,18 @@ static void check_metrics(struct settings *settings, const char *path,
             complain(&reading, "metric %s: %s", list.metrics[i].name, error.text);
 }
 
+static int check_filter(const char *path, struct complaints *complaints)
+{
+    struct filter_file file = {0};
+    enum filter_outcome outcome = filter_file_read(&file, path, complaints);
+    filter_file_free(&file);
+    if (outcome == FILTER_NO_MEMORY)
+        say_complaint("out of memory");
+    if (outcome == FILTER_WRONG)
+        return EXIT_ANSWER_IS_NO;
+    return outcome == FILTER_READ ? EXIT_FINE : EXIT_CANNOT;
+}
+
 /* As a traced program does. */
 static int load(struct settings *settings, const char *path)
 {
@@ -84,13 +98,25 @@ static int load(struct settings *settings, const char *path)
     bool readable = !path || settings_read_file(settings, path, &complaints);
     settings_read_environment(settings, environ, &complaints);
     check_metrics(settings, path, &complaints);
+    if (*settings->filter)
+        readable &= check_filter(settings->filter, &complaints) != EXIT_CANNOT;
     if (!readable)
         return EXIT_CANNOT;
     return complaints.count ? EXIT_ANSWER_IS_NO : EXIT_FINE;
 }
 
+static int check_only_filter(const char *path)
+{
+    int status = check_filter(path, &(struct complaints){.say = say_complaint});
+    if (status == EXIT_FINE)
+        printf("The filter file %s is fine\n", path);
+    return status;
+}
+
 static int check(const char *path)
 {
+    if (path && is_filter_file(path))
+        return check_only_filter(path);
     struct settings settings;
     int status = load(&settings, path);
     if (status == EXIT_FINE && path)

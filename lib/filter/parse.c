@@ -194,52 +194,64 @@ enum filter_outcome filter_file_parse(struct filter_file *file, const char *path
     return outcome;
 }
 
-static enum filter_outcome cannot_read(const char *path, const char *why,
-                                       struct complaints *complaints)
-{
-    complain(&(struct reading){.complaints = complaints, .place = path},
-             "cannot read the filter file: %s", why);
-    return FILTER_UNREADABLE;
-}
+struct content {
+    char *text; /* NULL if it could not be read */
+    size_t size;
+    const char *problem; /* NULL if only memory ran out */
+};
 
-/* Not file_read(), which exits when memory runs out. */
-static enum filter_outcome read_open_file(struct filter_file *file, const char *path,
-                                          int descriptor, struct complaints *complaints)
+static struct content read_open_file(int descriptor)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
-        return cannot_read(path, "not a regular file", complaints);
+        return (struct content){.problem = "not a regular file"};
     if (status.st_size > LARGEST_FILE)
-        return cannot_read(path, "it is larger than 256 MiB", complaints);
+        return (struct content){.problem = "it is larger than 256 MiB"};
     char *text = calloc((size_t)status.st_size + 1, 1);
-    if (!text)
-        return FILTER_NO_MEMORY;
     size_t size = 0;
-    ssize_t more;
-    while ((more = read(descriptor, text + size, (size_t)status.st_size - size)) > 0)
+    ssize_t more = 0;
+    while (text && (more = read(descriptor, text + size, (size_t)status.st_size - size)) > 0)
         size += (size_t)more;
-    enum filter_outcome outcome = more < 0 ? cannot_read(path, strerror(errno), complaints)
-                                           : filter_file_parse(file, path, text, size, complaints);
+    if (more == 0)
+        return (struct content){text, size, NULL};
     free(text);
-    return outcome;
+    return (struct content){.problem = strerror(errno)};
+}
+
+/* Not file_read(), which exits when memory runs out. */
+static struct content read_content(const char *path)
+{
+    /* Opening a FIFO would otherwise wait for a writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return (struct content){.problem = strerror(errno)};
+    struct content content = read_open_file(descriptor);
+    close(descriptor);
+    return content;
 }
 
 enum filter_outcome filter_file_read(struct filter_file *file, const char *path,
                                      struct complaints *complaints)
 {
-    /* Opening a FIFO would otherwise wait for a writer. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return cannot_read(path, strerror(errno), complaints);
-    enum filter_outcome outcome = read_open_file(file, path, descriptor, complaints);
-    close(descriptor);
+    struct content content = read_content(path);
+    if (content.problem)
+        complain(&(struct reading){.complaints = complaints, .place = path},
+                 "cannot read the filter file: %s", content.problem);
+    if (!content.text)
+        return content.problem ? FILTER_UNREADABLE : FILTER_NO_MEMORY;
+    enum filter_outcome outcome =
+        filter_file_parse(file, path, content.text, content.size, complaints);
+    free(content.text);
     return outcome;
 }
 
-bool looks_like_filter(const char *text)
+bool is_filter_file(const char *path)
 {
-    struct parser parser = parser_at(text);
-    return next_word(&parser) && !strchr("{\"'/", *parser.word) && nearest_keyword(&parser);
+    char *text = read_content(path).text;
+    struct parser parser = parser_at(text ? text : "");
+    bool is = next_word(&parser) && !strchr("{\"'/", *parser.word) && nearest_keyword(&parser);
+    free(text);
+    return is;
 }
 
 void filter_file_free(struct filter_file *file)

@@ -20,8 +20,8 @@ enum filter_outcome filter_file_read(struct filter_file *file, const char *path,
 enum filter_outcome filter_file_parse(struct filter_file *file, const char *path, const char *text,
                                       size_t size, struct complaints *complaints);
 
-/* Whether the first word is a keyword of the format, or nearly one. */
-bool looks_like_filter(const char *text);
+/* Whether the file's first word is a keyword of the format, or nearly one. */
+bool is_filter_file(const char *path);
 
 void filter_file_free(struct filter_file *file);
 
