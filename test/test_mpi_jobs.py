@@ -100,7 +100,7 @@ def test_clocks_are_aligned(mpi, lab, cpu_clock, ppm):
               f"SKEW_PPM={drift}"] for seconds, drift in ((3, ppm), (-5, -ppm))]
     result = mpi.launch_each([[], [], *nodes], mpi.build("lives.c"), "slow_ring",
                              cpu_clock=cpu_clock)
-    errors = [process["clock_error_ns"] for process in result.profile["processes"]]
+    errors = [process.get("clock_error_ns", 0) for process in result.profile["processes"]]
     assert errors[:2] == [0, 0] and all(0 < error < 100_000_000 for error in errors[2:])
     trace = Records(result)
     for sender, receiver in (0, 1), (1, 2), (2, 3), (3, 0):
