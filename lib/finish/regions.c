@@ -132,7 +132,7 @@ static uint32_t add_site(struct namer *namer, uint32_t region,
     char *made_up = format_text(UNNAMED_FUNCTION, basename(path), caller->offset);
     struct symbol symbol = {.name = made_up, .file = ""};
     if (symbols_of(namer, module))
-        symbols_find(module->symbols, caller->offset - 1, &symbol);
+        symbols_find_call(module->symbols, caller->offset, &symbol);
     id = profile_add_site(namer->profile,
                           &(struct profile_site){region, (char *)symbol.name, (char *)symbol.file,
                                                  symbol.line, (char *)path, caller->offset});

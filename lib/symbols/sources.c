@@ -183,9 +183,8 @@ static void read_declaration(struct sources *sources, Dwarf_Die *function, struc
     }
 }
 
-/* For lambdas, assembly and -gline-tables-only, which declare no place. */
-static void read_first_line(struct sources *sources, Dwarf_Die *unit, uint64_t address,
-                            struct source *source)
+static void read_line(struct sources *sources, Dwarf_Die *unit, uint64_t address,
+                      struct source *source)
 {
     Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     const char *written = dwarf_linesrc(row, NULL, NULL);
@@ -224,19 +223,58 @@ static void read_function(struct sources *sources, Dwarf_Die *function, struct s
     source->is_static = source->line && !dwarf_hasattr_integrate(function, DW_AT_external);
 }
 
-void sources_find(struct sources *sources, uint64_t address, struct source *source)
+/* Returns the unit, or NULL; `function` may be NULL within a unit. */
+static struct span *locate(struct sources *sources, uint64_t address, struct span **function)
 {
     struct span *in_unit = span_at(&sources->unit_spans, address);
     if (!in_unit)
-        return;
+        return NULL;
     if (!in_unit->unit->is_read)
         read_unit(in_unit->unit, &in_unit->die);
+    *function = span_at(&in_unit->unit->function_spans, address);
+    return in_unit;
+}
+
+void sources_find(struct sources *sources, uint64_t address, struct source *source)
+{
+    struct span *in_function, *in_unit = locate(sources, address, &in_function);
+    if (!in_unit)
+        return;
     source->language = language_of(in_unit->die.cu);
-    struct span *in_function = span_at(&in_unit->unit->function_spans, address);
     if (in_function)
         read_function(sources, &in_function->die, source);
+    /* Lambdas, assembly and -gline-tables-only declare no place. */
     if (!source->line)
-        read_first_line(sources, &in_unit->die, address, source);
+        read_line(sources, &in_unit->die, address, source);
+}
+
+/* Descends through the blocks and inlined calls that hold `address`. */
+static void read_inlined_name(Dwarf_Die scope, uint64_t address, struct source *source)
+{
+    for (int status = dwarf_child(&scope, &scope); status == 0;) {
+        if (dwarf_haspc(&scope, address) != 1) {
+            status = dwarf_siblingof(&scope, &scope);
+            continue;
+        }
+        Dwarf_Attribute name;
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine &&
+            (dwarf_attr_integrate(&scope, DW_AT_linkage_name, &name) ||
+             dwarf_attr_integrate(&scope, DW_AT_name, &name))) {
+            source->name = dwarf_formstring(&name);
+            source->language = language_of(name.cu);
+        }
+        status = dwarf_child(&scope, &scope);
+    }
+}
+
+void sources_find_instruction(struct sources *sources, uint64_t address, struct source *source)
+{
+    struct span *in_function, *in_unit = locate(sources, address, &in_function);
+    if (!in_unit)
+        return;
+    read_line(sources, &in_unit->die, address, source);
+    if (in_function)
+        read_inlined_name(in_function->die, address, source);
 }
 
 void sources_close(struct sources *sources)

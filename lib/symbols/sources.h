@@ -37,6 +37,10 @@ void sources_open(struct sources *sources, Elf *elf, const char *path);
 /* Fills in what is known about the function or clone that starts at `address`. */
 void sources_find(struct sources *sources, uint64_t address, struct source *source);
 
+/* The file and line of the instruction at `address`. If it belongs to an inlined function, `name`
+ * is that function's: the linker's spelling where there is one. */
+void sources_find_instruction(struct sources *sources, uint64_t address, struct source *source);
+
 void sources_close(struct sources *sources);
 
 #endif

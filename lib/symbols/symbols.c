@@ -17,6 +17,13 @@ struct symbols {
     struct sources sources;
     bool has_sources;
     struct side_stack *stack;
+    char *inlined_name; /* of the latest call that was looked up */
+};
+
+struct call_lookup {
+    struct symbols *symbols;
+    uint64_t address;
+    struct symbol *symbol;
 };
 
 struct lookup {
@@ -156,6 +163,37 @@ bool symbols_find(struct symbols *symbols, uint64_t offset, struct symbol *symbo
     return true;
 }
 
+static void look_up_call(void *argument)
+{
+    const struct call_lookup *lookup = argument;
+    struct symbols *symbols = lookup->symbols;
+    struct source source = {.file = ""};
+    sources_find_instruction(&symbols->sources, lookup->address, &source);
+    lookup->symbol->file = source.file;
+    lookup->symbol->line = source.line;
+    if (source.name)
+        symbols->inlined_name = name_demangle(source.name, source.language == LANGUAGE_FORTRAN);
+    if (symbols->inlined_name) {
+        lookup->symbol->name = symbols->inlined_name;
+        lookup->symbol->mangled = source.name;
+    }
+}
+
+bool symbols_find_call(struct symbols *symbols, uint64_t offset, struct symbol *symbol)
+{
+    /* The return address itself may lie in the next line, or even the next function. */
+    struct call_lookup lookup = {symbols, offset - 1, symbol};
+    if (!symbols_find(symbols, lookup.address, symbol))
+        return false;
+    free(symbols->inlined_name);
+    symbols->inlined_name = NULL;
+    symbol->file = "";
+    symbol->line = 0;
+    if (symbols->has_sources)
+        symbols->has_sources = side_stack_run(symbols->stack, look_up_call, &lookup);
+    return true;
+}
+
 void symbols_close(struct symbols *symbols)
 {
     if (!symbols)
@@ -167,6 +205,7 @@ void symbols_close(struct symbols *symbols)
     side_stack_destroy(symbols->stack);
     elf_end(symbols->debug_file);
     elf_end(symbols->module);
+    free(symbols->inlined_name);
     free(symbols->dwarf_path);
     free(symbols);
 }

@@ -28,6 +28,11 @@ struct symbols *symbols_open(const char *path, const uint8_t *build_id, size_t b
  * borrowed until symbols_close(). False if no symbol covers it. */
 bool symbols_find(struct symbols *symbols, uint64_t offset, struct symbol *symbol);
 
+/* The call that returns to `offset`: the innermost function that it was written in, even if that
+ * was inlined, and the file and line of the call itself.
+ * The strings are borrowed until the next call of this function. */
+bool symbols_find_call(struct symbols *symbols, uint64_t offset, struct symbol *symbol);
+
 void symbols_close(struct symbols *symbols);
 
 #endif

@@ -111,6 +111,37 @@ static void no_descriptor_stays_open(void **state)
     symbols_close(symbols);
 }
 
+static __attribute__((noinline)) uint64_t return_offset(void)
+{
+    __asm__ volatile("");
+    return offset_of(__builtin_return_address(0));
+}
+
+static inline __attribute__((always_inline)) uint64_t inlined_caller(uint32_t *line)
+{
+    return *line = __LINE__, return_offset();
+}
+
+static void expect_call(struct symbols *symbols, uint64_t offset, const char *name, uint32_t line)
+{
+    struct symbol symbol;
+    assert_true(symbols_find_call(symbols, offset, &symbol));
+    if (!*symbol.file)
+        skip(); /* built without -g */
+    assert_string_equal(symbol.name, name);
+    assert_string_equal(basename(symbol.file), "symbols.c");
+    assert_int_equal(symbol.line, line);
+}
+
+static void a_call_has_its_own_line_and_its_inlined_caller(void **state)
+{
+    expect_call(*state, return_offset(), __func__, __LINE__);
+    uint32_t line;
+    uint64_t offset = inlined_caller(&line);
+    expect_call(*state, offset, "inlined_caller", line);
+    assert_false(symbols_find_call(*state, 0, &(struct symbol){0}));
+}
+
 static void expect_refusal(const char *path, size_t build_id_size, const char *cause)
 {
     static const uint8_t build_id[20];
@@ -150,6 +181,7 @@ int main(void)
         cmocka_unit_test(the_public_alias_covers_its_bytes_and_no_more),
         cmocka_unit_test(a_small_stack_is_enough),
         cmocka_unit_test(no_descriptor_stays_open),
+        cmocka_unit_test(a_call_has_its_own_line_and_its_inlined_caller),
         cmocka_unit_test(refusals_name_the_file_and_the_cause),
     };
     return cmocka_run_group_tests(tests, open_self, close_self);
