@@ -1,6 +1,7 @@
 /* furrow report */
 #include "report/report.h"
 #include "arguments.h"
+#include "base/memory.h"
 #include "commands.h"
 #include "finish/run.h"
 #include "trace/to_profile.h"
@@ -17,17 +18,25 @@ static const char usage[] =
     "Usage: furrow report [OPTIONS] RUN\n"
     "\n"
     "Shows where the time went. RUN is a result directory, a profile.json or any .otf2 file.\n"
-    "With no view given: the summary, the top functions and the main call paths.\n"
+    "With no view given: the summary, the top functions and the main call paths; for an\n"
+    "MPI job also who waits, who is slow, and the main call sites.\n"
     "\n"
     "Views, in full:\n"
     "  --summary          The run: command, time, ending, losses, last stacks\n"
     "  --flat             Each function\n"
     "  --tree             Each call path\n"
     "  --callers NAME     Who calls this function\n"
-    "  --all              The first three, with nothing left out\n"
+    "  --counters         The counters and metrics, and why any is missing\n"
+    "  --balance          Each rank's time in MPI and outside it\n"
+    "  --sites            MPI time by call site, with bytes and bandwidth\n"
+    "  --messages         A histogram of message sizes\n"
+    "  --matrix           Who sends how much to whom\n"
+    "  --all              The default views and the messages, with nothing left out\n"
     "What to show:\n"
+    "  --over-ranks       Min, mean, max and imbalance over the ranks, instead of their sum\n"
     "  --per-thread       A table for each thread, instead of their sum\n"
-    "  --process LIST     Only these processes, such as 0 or 0,4-7\n"
+    "  --metric METRIC    Add 'NAME [UNIT] = FORMULA', or a group such as ipc; may be repeated\n"
+    "  --process LIST     Only these processes, such as 0 or 0,4-7; also --rank LIST\n"
     "  --thread LIST      Only these threads of each process; the main thread is 0\n"
     "  --match REGEX      Only functions whose name matches (and the paths to them)\n"
     "  --top N            Only the N largest rows\n"
@@ -35,8 +44,8 @@ static const char usage[] =
     "  --depth N          Only N levels of the tree\n"
     "  --fold-recursion   One row in the tree for a function that calls itself\n"
     "How:\n"
-    "  --sort KEY         self, total, calls or name\n"
-    "  --format FORMAT    text (default), json or csv\n"
+    "  --sort KEY         self, total, calls, name, imbalance, or a counter or metric\n"
+    "  --format FORMAT    text (default), json, csv, or filter: a filter file for the next run\n"
     "  --width N          Columns of text (default: the terminal's); 0 shortens no name\n"
     "  --from-trace       Count the trace's events, even if there is a profile\n"
     "\n"
@@ -46,6 +55,8 @@ enum {
     OPTION_VIEW = OPTION_OWN, /* plus the view */
     OPTION_ALL = OPTION_VIEW + VIEW_COUNT,
     OPTION_PER_THREAD,
+    OPTION_OVER_RANKS,
+    OPTION_METRIC,
     OPTION_TOP,
     OPTION_MIN_PERCENT,
     OPTION_FOLD,
@@ -60,6 +71,14 @@ static const struct option long_options[] = {
     {"flat", no_argument, NULL, OPTION_VIEW + VIEW_FLAT},
     {"tree", no_argument, NULL, OPTION_VIEW + VIEW_TREE},
     {"callers", required_argument, NULL, OPTION_VIEW + VIEW_CALLERS},
+    {"counters", no_argument, NULL, OPTION_VIEW + VIEW_COUNTERS},
+    {"balance", no_argument, NULL, OPTION_VIEW + VIEW_BALANCE},
+    {"sites", no_argument, NULL, OPTION_VIEW + VIEW_SITES},
+    {"messages", no_argument, NULL, OPTION_VIEW + VIEW_MESSAGES},
+    {"matrix", no_argument, NULL, OPTION_VIEW + VIEW_MATRIX},
+    {"over-ranks", no_argument, NULL, OPTION_OVER_RANKS},
+    {"rank", required_argument, NULL, OPTION_PROCESS},
+    {"metric", required_argument, NULL, OPTION_METRIC},
     {"all", no_argument, NULL, OPTION_ALL},
     {"per-thread", no_argument, NULL, OPTION_PER_THREAD},
     {"top", required_argument, NULL, OPTION_TOP},
@@ -101,9 +120,15 @@ static bool take(void *data, const struct argument *argument)
     case OPTION_MIN_PERCENT:
         return take_percent(argument, &options->min_percent);
     case OPTION_SORT:
-        return take_word(argument, "self|total|calls|name", &options->sort);
+        options->sort = argument->value;
+        return true;
+    case OPTION_METRIC:
+        *APPEND(options->metrics, options->metric_count) = argument->value;
+        return true;
+    case OPTION_OVER_RANKS:
+        return options->over_ranks = true;
     case OPTION_FORMAT:
-        return take_word(argument, "text|json|csv", &options->format);
+        return take_word(argument, "text|json|csv|filter", &options->format);
     case OPTION_WIDTH:
         return take_width(argument, &options->width);
     case OPTION_ALL:
@@ -145,5 +170,7 @@ int command_report(int argc, char **argv)
     struct winsize terminal;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col)
         request.options.width = MAX(terminal.ws_col, LEAST_WIDTH);
-    return run_command_line(&command, &request, &request.options.selection, argc, argv);
+    int status = run_command_line(&command, &request, &request.options.selection, argc, argv);
+    free(request.options.metrics);
+    return status;
 }

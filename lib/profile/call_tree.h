@@ -13,8 +13,9 @@ struct call_tree {
 /* The node for `region` called from `parent`, which may be PROFILE_NO_NODE; added if new. */
 uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t region);
 
-/* Adds a thread's calls and times. With `fold`, a function that calls itself stays one node. */
-void call_tree_merge(struct call_tree *tree, const struct profile_thread *thread, bool fold);
+/* Adds a thread's calls and times. With `fold`, a function that calls itself stays one node.
+ * Returns, for the caller to free, the node that each of the thread's went to. */
+uint32_t *call_tree_merge(struct call_tree *tree, const struct profile_thread *thread, bool fold);
 
 void call_tree_free(struct call_tree *tree);
 

@@ -14,15 +14,15 @@ extern const char *const ending_names[];
 #define FIELDS_PER_ROW 4
 
 /* An array of structures is stored as an object with one array of integers for each field. */
-struct field {
+struct profile_field {
     const char *name;
     size_t offset, size;
     bool may_be_none; /* PROFILE_NO_NODE, which is written as -1 */
 };
 
-extern const struct field node_fields[FIELDS_PER_ROW], site_use_fields[FIELDS_PER_ROW],
+extern const struct profile_field node_fields[FIELDS_PER_ROW], site_use_fields[FIELDS_PER_ROW],
     messages_fields[FIELDS_PER_ROW];
-extern const struct field muted_field, totals_field; /* of plain arrays */
+extern const struct profile_field muted_field, totals_field; /* of plain arrays */
 
 /* Like profile_add_region() and profile_add_site(), but always a new one, so that a file's indexes
  * hold. */

@@ -148,16 +148,21 @@ uint32_t *profile_absorb(struct profile *whole, struct profile *part)
     return regions;
 }
 
+void profile_free_paths(struct profile_thread *thread)
+{
+    for (uint32_t i = 0; i < thread->column_count; i++)
+        free(thread->columns[i].totals);
+    free(thread->columns);
+    free(thread->nodes);
+}
+
 static void free_process(struct profile_process *process)
 {
     for (uint32_t i = 0; i < process->note_count; i++)
         free(process->notes[i]);
     for (uint32_t i = 0; i < process->thread_count; i++) {
         free(process->threads[i].name);
-        free(process->threads[i].nodes);
-        for (uint32_t column = 0; column < process->threads[i].column_count; column++)
-            free(process->threads[i].columns[column].totals);
-        free(process->threads[i].columns);
+        profile_free_paths(&process->threads[i]);
     }
     free(process->notes);
     free(process->threads);

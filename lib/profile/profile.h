@@ -116,7 +116,7 @@ struct profile_process {
      * lower bound: their time, and the calls that they made, are in their callers. */
     uint32_t *muted;
     uint32_t muted_count;
-    struct profile_site_use *site_uses;
+    struct profile_site_use *site_uses; /* in these two, rows of one kind may repeat, and add up */
     uint32_t site_use_count;
     struct profile_messages *messages;
     uint32_t messages_count;
@@ -160,6 +160,9 @@ bool profile_write(const struct profile *profile, const char *path, struct error
 
 /* Checks every index and invariant above. On failure the profile is left empty. */
 bool profile_read(struct profile *profile, const char *path, struct error *error);
+
+/* A thread's nodes and columns. */
+void profile_free_paths(struct profile_thread *thread);
 
 void profile_free(struct profile *profile);
 

@@ -157,7 +157,7 @@ static void read_metric(struct reader *reader, json_object *object)
     metric->formula = copy_text(get_text(reader, object, "formula"));
 }
 
-static void read_cell(struct reader *reader, const char **cursor, const struct field *field,
+static void read_cell(struct reader *reader, const char **cursor, const struct profile_field *field,
                       char *row)
 {
     uint64_t value = 0;
@@ -170,12 +170,13 @@ static void read_cell(struct reader *reader, const char **cursor, const struct f
 }
 
 /* The first field's array gives the number of rows. */
-static void *read_rows(struct reader *reader, json_object *object, const struct field *fields,
-                       size_t field_count, size_t row_size, uint32_t *count)
+static void *read_rows(struct reader *reader, json_object *object,
+                       const struct profile_field *fields, size_t field_count, size_t row_size,
+                       uint32_t *count)
 {
     char *rows = NULL;
     *count = 0;
-    for (const struct field *field = fields; field < fields + field_count; field++) {
+    for (const struct profile_field *field = fields; field < fields + field_count; field++) {
         json_object *array = get(reader, object, field->name, json_type_array);
         const char *cursor = document_integers(reader->text, reader->size, array);
         if (!cursor) {
@@ -195,7 +196,7 @@ static void *read_rows(struct reader *reader, json_object *object, const struct 
 }
 
 static void *read_table(struct reader *reader, json_object *object, const char *key,
-                        const struct field *fields, size_t row_size, uint32_t *count)
+                        const struct profile_field *fields, size_t row_size, uint32_t *count)
 {
     return read_rows(reader, get(reader, object, key, json_type_object), fields, FIELDS_PER_ROW,
                      row_size, count);

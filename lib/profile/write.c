@@ -11,7 +11,7 @@ static char *put_index(char *to, uint32_t node)
     return node == PROFILE_NO_NODE ? stpcpy(to, "-1") : put_number(to, node);
 }
 
-static char *put_cell(char *to, const char *row, const struct field *field)
+static char *put_cell(char *to, const char *row, const struct profile_field *field)
 {
     const void *cell = row + field->offset;
     if (field->size == sizeof(uint64_t))
@@ -20,8 +20,8 @@ static char *put_cell(char *to, const char *row, const struct field *field)
     return field->may_be_none ? put_index(to, value) : put_number(to, value);
 }
 
-static void write_column(FILE *out, const struct field *field, const void *rows, uint32_t count,
-                         size_t row_size)
+static void write_column(FILE *out, const struct profile_field *field, const void *rows,
+                         uint32_t count, size_t row_size)
 {
     char batch[8192];
     fprintf(out, "\"%s\": [", field->name);
@@ -37,8 +37,8 @@ static void write_column(FILE *out, const struct field *field, const void *rows,
     fputc(']', out);
 }
 
-static void write_rows(FILE *out, const char *key, const struct field *fields, const void *rows,
-                       uint32_t count, size_t row_size)
+static void write_rows(FILE *out, const char *key, const struct profile_field *fields,
+                       const void *rows, uint32_t count, size_t row_size)
 {
     fprintf(out, ", \"%s\": {", key);
     for (int i = 0; i < FIELDS_PER_ROW; i++) {

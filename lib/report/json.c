@@ -1,9 +1,10 @@
 /* The report as one JSON object, with a line for each row. */
-#include "base/text.h"
+#include "base/memory.h"
 #include "profile/format.h"
 #include "report/writer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void write_number(FILE *out, const char *key, uint64_t number, bool known)
 {
@@ -59,6 +60,8 @@ static void write_process(const struct report *report, const struct profile_proc
     write_json_text(out, ", \"ending\": ", ending_names[process->ending]);
     fprintf(out, has_ending_code(process) ? ", \"ending_code\": %d" : ", \"ending_code\": null",
             process->ending_code);
+    write_number(out, ", \"clock_error_ns\": ", process->clock_error_ns, measured);
+    write_number(out, ", \"muted_functions\": ", process->muted_count, measured);
     fputs(", \"notes\": [", out);
     for (uint32_t i = 0; i < process->note_count; i++)
         write_json_text(out, i ? ", " : "", process->notes[i]);
@@ -67,73 +70,58 @@ static void write_process(const struct report *report, const struct profile_proc
     fputc('}', out);
 }
 
-static void begin(const struct report *report)
+static void begin(struct report *report)
 {
     FILE *out = report->out;
-    fprintf(out, "{\"format\": \"furrow-report\", \"version\": 1, \"source\": \"%s\",\n",
+    fprintf(out, "{\"format\": \"furrow-report\", \"version\": 1, \"source\": \"%s\"",
             report->profile->from_trace ? "trace" : "profile");
-    if (report->options.views[VIEW_SUMMARY]) {
-        fputs("\"processes\": [", out);
-        for (uint32_t i = 0; i < report->process_count; i++) {
-            fputs(i ? "," : "", out);
-            write_process(report, report->processes[i]);
-        }
-        fputs("],\n", out);
+    write_number(out, ", \"ranks\": ", report->profile->ranks, report->profile->ranks > 1);
+    if (!report->options.views[VIEW_SUMMARY])
+        return;
+    fputs(",\n\"processes\": [", out);
+    for (uint32_t i = 0; i < report->process_count; i++) {
+        fputs(i ? "," : "", out);
+        write_process(report, report->processes[i]);
     }
-    fputs("\"sections\": [", out);
+    fputc(']', out);
 }
 
-static void begin_section(const struct report *report, const struct section *section)
+static void begin_section(struct report *report, const struct section *section)
 {
     FILE *out = report->out;
-    bool one = report->options.per_thread;
+    const struct member *one = section->member;
     fputs(section->index ? "," : "", out);
-    write_number(out, "\n {\"process\": ", one ? section->members->process->number : 0, one);
-    write_number(out, ", \"thread\": ", one ? section->members->thread->number : 0, one);
+    write_number(out, "\n {\"process\": ", one ? one->process->number : 0, one);
+    write_number(out, ", \"thread\": ", one ? one->thread->number : 0, one);
     write_number(out, ", \"time_ns\": ", section->time_ns, true);
 }
 
-static void write_row(const struct report *report, const struct table *table, uint32_t index)
+static void write_rows(struct report *report, const struct sheet *sheet)
 {
     FILE *out = report->out;
-    const struct row *row = &table->rows[index];
-    const struct profile_region *regions = report->profile->regions;
-    if (row->region == NO_CALLER) {
-        fputs("\n  {\"name\": null, \"file\": null, \"line\": null, \"module\": null", out);
-    } else {
-        write_json_text(out, "\n  {\"name\": ", regions[row->region].name);
-        write_json_text(out, ", \"file\": ", regions[row->region].file);
-        write_number(out, ", \"line\": ", regions[row->region].line, true);
-        write_json_text(out, ", \"module\": ", regions[row->region].module);
+    char **keys = allocate(sheet->column_count, sizeof *keys);
+    for (uint32_t c = 0; c < sheet->column_count; c++)
+        keys[c] = sheet->columns[c].key ? text_escape(sheet->columns[c].key, TEXT_JSON) : NULL;
+    fprintf(out, ",\n \"%s\": [", sheet->key);
+    for (uint32_t i = 0; i < sheet->row_count; i++) {
+        const char *separator = i ? ",\n  {" : "\n  {";
+        for (uint32_t c = 0; c < sheet->column_count; c++) {
+            if (!keys[c])
+                continue;
+            fprintf(out, "%s%s: ", separator, keys[c]);
+            if (cell_is_known(&sheet->columns[c], sheet->order[i]))
+                write_value(out, &sheet->columns[c], sheet->order[i], TEXT_JSON);
+            else
+                fputs("null", out);
+            separator = ", ";
+        }
+        fputc('}', out);
     }
-    write_number(out, ", \"region\": ", row->region, row->region != NO_CALLER);
-    if (table->view == VIEW_TREE) {
-        write_number(out, ", \"parent\": ", row->parent, row->parent != NO_ROW);
-        write_number(out, ", \"depth\": ", row->depth, true);
-    } else if (table->view == VIEW_CALLERS) {
-        write_json_text(out, ", \"callee\": ", regions[table->rows[row->parent].region].name);
-        write_number(out, ", \"callee_region\": ", table->rows[row->parent].region, true);
-    }
-    fprintf(out, ", \"calls\": %" PRIu64 ", \"self_ns\": %" PRIu64 ", \"total_ns\": %" PRIu64 "}",
-            row->calls, row->self_ns, row->total_ns);
+    fputc(']', out);
+    for (uint32_t c = 0; c < sheet->column_count; c++)
+        free(keys[c]);
+    free(keys);
 }
 
-static void write_table(const struct report *report, const struct section *section,
-                        const struct table *table)
-{
-    static const char *const keys[] = {
-        [VIEW_FLAT] = "flat", [VIEW_TREE] = "tree", [VIEW_CALLERS] = "callers"};
-    (void)section;
-    const char *separator = "";
-    fprintf(report->out, ",\n \"%s\": [", keys[table->view]);
-    for (uint32_t i = 0; i < table->count; i++) {
-        if (is_callee(table, &table->rows[i]))
-            continue;
-        fputs(separator, report->out);
-        write_row(report, table, i);
-        separator = ",";
-    }
-    fputc(']', report->out);
-}
-
-const struct writer json_writer = {begin, begin_section, write_table, "}", "]}\n"};
+const struct writer json_writer = {begin, begin_section, write_rows, ",\n\"sections\": [",
+                                   "}",   "]",           "}\n"};

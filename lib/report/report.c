@@ -3,13 +3,10 @@
 
 #include "base/memory.h"
 #include "report/labels.h"
-#include "report/writer.h"
+#include "report/paths.h"
 
+#include <locale.h>
 #include <stdlib.h>
-
-#define OVERVIEW_FUNCTIONS 15
-#define OVERVIEW_PATHS 25
-#define OVERVIEW_MIN_PERCENT 1.0
 
 static const struct writer *const writers[] = {
     [REPORT_TEXT] = &text_writer, [REPORT_JSON] = &json_writer, [REPORT_CSV] = &csv_writer};
@@ -38,6 +35,35 @@ struct totals process_totals(const struct report *report, const struct profile_p
     return sum;
 }
 
+uint32_t choose_top(const struct report *report, uint32_t in_overview)
+{
+    return report->options.top ? report->options.top : report->overview ? in_overview : 0;
+}
+
+static bool has_mpi(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->region_count; i++)
+        if (role_is_mpi(profile->regions[i].role))
+            return true;
+    return false;
+}
+
+static void choose_default_views(struct report *report)
+{
+    struct report_options *options = &report->options;
+    bool *views = options->views;
+    views[VIEW_FLAT] = true;
+    options->over_ranks |= report->rank_count > 1 && !options->per_thread;
+    if (options->format == REPORT_CSV)
+        return;
+    report->overview = options->format == REPORT_TEXT && !options->all;
+    options->fold_recursion |= report->overview;
+    views[VIEW_SUMMARY] = views[VIEW_TREE] = true;
+    views[VIEW_SITES] = report->profile->site_count > 0;
+    views[VIEW_BALANCE] = report->rank_count > 1 && has_mpi(report->profile);
+    views[VIEW_MESSAGES] = views[VIEW_MATRIX] = views[VIEW_SITES] && !report->overview;
+}
+
 static bool choose_views(struct report *report, struct error *error)
 {
     struct report_options *options = &report->options;
@@ -45,13 +71,19 @@ static bool choose_views(struct report *report, struct error *error)
     for (enum report_view view = 0; view < VIEW_COUNT; view++)
         count += options->views[view];
     if (count > 1 && options->format == REPORT_CSV)
-        return fail(error, "CSV holds one table: give one of --summary, --flat, --tree, --callers");
-    if (count == 0) {
-        options->views[VIEW_FLAT] = true;
-        options->views[VIEW_SUMMARY] = options->views[VIEW_TREE] = options->format != REPORT_CSV;
-        report->overview = options->format == REPORT_TEXT && !options->all;
-        options->fold_recursion |= report->overview;
-    }
+        return fail(error, "CSV holds one table: give one view, such as --flat or --tree");
+    if (count && options->format == REPORT_FILTER)
+        return fail(error, "--format filter has no views");
+    options->over_ranks |= report->sort.by_imbalance;
+    if (options->over_ranks && options->per_thread)
+        return fail(error, "--per-thread shows one thread at a time, so it cannot compare ranks");
+    if ((options->over_ranks || options->views[VIEW_BALANCE]) && !report->rank_count)
+        return fail(error, "there are no ranks to compare: %s",
+                    report->profile->ranks > 1 ? "none is selected" : "this run is not a job");
+    if (count == 0)
+        choose_default_views(report);
+    if (options->format != REPORT_CSV && report->quantities.count > QUANTITY_FIRST_COUNTER)
+        options->views[VIEW_COUNTERS] |= options->views[VIEW_SUMMARY] || has_call_views(report);
     return true;
 }
 
@@ -63,10 +95,13 @@ static bool choose_threads(struct report *report, struct error *error)
         if (!number_set_has(&selection->processes, process->number))
             continue;
         *APPEND(report->processes, report->process_count) = process;
+        uint32_t position = is_rank(report->profile, process) ? report->rank_count : NOT_A_RANK;
+        if (position != NOT_A_RANK)
+            *APPEND(report->ranks, report->rank_count) = process;
         for (uint32_t t = 0; t < process->thread_count; t++)
             if (number_set_has(&selection->threads, process->threads[t].number))
                 *APPEND(report->members, report->member_count) =
-                    (struct member){process, &process->threads[t]};
+                    (struct member){process, &process->threads[t], position};
     }
     if (selection->processes.count && !report->process_count)
         return fail(error, "--process selects none of this run's processes (it has %u, from 0)",
@@ -81,82 +116,67 @@ static bool choose_regions(struct report *report, struct error *error)
     const struct profile *profile = report->profile;
     report->places = find_places(profile);
     report->matches = allocate(profile->region_count, sizeof *report->matches);
-    for (uint32_t i = 0; i < profile->region_count; i++)
+    bool *muted = find_muted(profile, report->members, report->member_count);
+    for (uint32_t i = 0; i < profile->region_count; i++) {
         report->matches[i] =
             selection_has_name(&report->options.selection, profile->regions[i].name);
+        report->muted_count += muted && muted[i];
+    }
+    free(muted);
     if (!report->options.views[VIEW_CALLERS])
         return true;
     report->callees = find_regions(profile, report->places, report->options.callee, error);
     return report->callees != NULL;
 }
 
-static void write_table(const struct report *report, const struct section *section,
-                        struct table table)
+void write_sheet(struct report *report, struct sheet *sheet)
 {
-    const struct report_options *options = &report->options;
-    bool is_tree = table.view == VIEW_TREE;
-    uint32_t top = options->top;
-    if (report->overview && !top)
-        top = is_tree ? OVERVIEW_PATHS : OVERVIEW_FUNCTIONS;
-    double percent = options->min_percent;
-    if (percent < 0)
-        percent = report->overview && is_tree && !options->selection.pattern && table.count > top
-                      ? OVERVIEW_MIN_PERCENT
-                      : 0;
-    struct arrangement arrangement = {
-        .profile = report->profile,
-        .selection = &options->selection,
-        .matches = report->matches,
-        .sort = options->sort,
-        .top = top,
-        .min_total_ns = (uint64_t)((long double)section->time_ns * percent / 100)};
-    table_arrange(&table, &arrangement);
-    writers[options->format]->table(report, section, &table);
-    free(table.rows);
+    writers[report->options.format]->sheet(report, sheet);
+    sheet_free(sheet);
 }
 
-static void write_section(const struct report *report, struct section *section)
+static void write_section(struct report *report, uint32_t index)
 {
-    const struct report_options *options = &report->options;
-    const struct writer *writer = writers[options->format];
-    struct call_tree tree = {0}, folded = {0};
-    for (uint32_t i = 0; i < section->member_count; i++) {
-        call_tree_merge(&tree, section->members[i].thread, false);
-        section->time_ns += thread_totals(section->members[i].thread).time_ns;
-    }
-    if (options->fold_recursion && options->views[VIEW_TREE]) {
-        struct profile_thread merged = {.nodes = tree.nodes, .node_count = tree.count};
-        call_tree_merge(&folded, &merged, true);
-        section->folded = folded.count < tree.count;
-    }
+    const struct writer *writer = writers[report->options.format];
+    const struct member *one = report->options.per_thread ? &report->members[index] : NULL;
+    struct paths paths = one ? paths_merge(report, one, 1)
+                             : paths_merge(report, report->members, report->member_count);
     if (writer->begin_section)
-        writer->begin_section(report, section);
-    if (options->views[VIEW_FLAT])
-        write_table(report, section, table_of_functions(&tree));
-    if (options->views[VIEW_TREE])
-        write_table(report, section, table_of_paths(section->folded ? &folded : &tree));
-    if (options->views[VIEW_CALLERS])
-        write_table(report, section, table_of_callers(&tree, report->callees));
+        writer->begin_section(report, &(struct section){index, one, paths.time_ns});
+    for (enum report_view view = VIEW_FLAT; view <= VIEW_CALLERS; view++)
+        if (report->options.views[view])
+            write_calls(report, &paths, view);
     fputs(writer->section_end, report->out);
-    call_tree_free(&tree);
-    call_tree_free(&folded);
+    paths_free(&paths);
 }
 
-static void write_report(const struct report *report)
+static void write_sections(struct report *report)
 {
-    const struct report_options *options = &report->options;
-    const bool *views = options->views;
-    writers[options->format]->begin(report);
-    uint32_t count = options->per_thread ? report->member_count : 1;
-    if (!views[VIEW_FLAT] && !views[VIEW_TREE] && !views[VIEW_CALLERS])
-        count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        struct section section = {i, report->members, report->member_count, 0, false};
-        if (options->per_thread)
-            section = (struct section){i, &report->members[i], 1, 0, false};
-        write_section(report, &section);
+    const struct writer *writer = writers[report->options.format];
+    uint32_t count = report->options.per_thread ? report->member_count : 1;
+    fputs(writer->sections_begin, report->out);
+    for (uint32_t i = 0; i < count && has_call_views(report); i++)
+        write_section(report, i);
+    fputs(writer->sections_end, report->out);
+}
+
+static void write_report(struct report *report)
+{
+    static void (*const views[VIEW_COUNT])(struct report *) = {[VIEW_COUNTERS] = write_quantities,
+                                                               [VIEW_BALANCE] = write_balance,
+                                                               [VIEW_SITES] = write_sites,
+                                                               [VIEW_MESSAGES] =
+                                                                   write_message_sizes,
+                                                               [VIEW_MATRIX] = write_matrix};
+    const struct writer *writer = writers[report->options.format];
+    writer->begin(report);
+    for (enum report_view view = 0; view < VIEW_COUNT; view++) {
+        if (view == VIEW_FLAT)
+            write_sections(report);
+        else if (views[view] && report->options.views[view])
+            views[view](report);
     }
-    fputs(writers[options->format]->end, report->out);
+    fputs(writer->end, report->out);
 }
 
 bool report_write(FILE *out, const struct profile *profile, const struct report_options *options,
@@ -165,10 +185,18 @@ bool report_write(FILE *out, const struct profile *profile, const struct report_
     struct report report = {.out = out, .profile = profile, .options = *options};
     if (!options->width)
         report.options.width = UINT32_MAX;
-    bool possible = choose_views(&report, error) && choose_threads(&report, error) &&
-                    choose_regions(&report, error);
-    if (possible)
+    bool possible = choose_threads(&report, error) && choose_quantities(&report, error) &&
+                    choose_views(&report, error) && choose_regions(&report, error);
+    /* At exit this runs in the traced program, whose locale may have a decimal comma. */
+    locale_t plain = must(newlocale(LC_ALL_MASK, "C", NULL)), previous = uselocale(plain);
+    if (possible && options->format == REPORT_FILTER)
+        write_filter(&report);
+    else if (possible)
         write_report(&report);
+    uselocale(previous);
+    freelocale(plain);
+    quantities_free(&report.quantities);
+    free(report.ranks);
     for (uint32_t i = 0; report.places && i < profile->region_count; i++)
         free(report.places[i]);
     free(report.places);

@@ -9,9 +9,19 @@
 
 #define REPORT_DEFAULT_WIDTH 100
 
-enum report_view { VIEW_SUMMARY, VIEW_FLAT, VIEW_TREE, VIEW_CALLERS, VIEW_COUNT };
-enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV };
-enum report_sort { SORT_SELF, SORT_TOTAL, SORT_CALLS, SORT_NAME, SORT_NATURAL };
+enum report_view {
+    VIEW_SUMMARY,
+    VIEW_COUNTERS,
+    VIEW_BALANCE,
+    VIEW_FLAT,
+    VIEW_TREE,
+    VIEW_CALLERS,
+    VIEW_SITES,
+    VIEW_MESSAGES,
+    VIEW_MATRIX,
+    VIEW_COUNT
+};
+enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV, REPORT_FILTER };
 
 struct report_options {
     bool views[VIEW_COUNT]; /* with none, the default for the format */
@@ -19,17 +29,20 @@ struct report_options {
     enum report_format format;
     struct selection selection;
     bool per_thread;
+    bool over_ranks;
     bool fold_recursion;
-    bool all;              /* leave out nothing that the options do not exclude */
-    enum report_sort sort; /* SORT_NATURAL: the flat profile by self time, the others by total */
-    uint32_t top;          /* 0 if not given */
-    double min_percent;    /* negative if not given */
-    uint32_t width;        /* of the text; 0 for no limit */
+    bool all;             /* leave out nothing that the options do not exclude */
+    const char *sort;     /* NULL: the flat profile by self time, the others by total */
+    const char **metrics; /* each a definition or a group */
+    uint32_t metric_count;
+    uint32_t top;       /* 0 if not given */
+    double min_percent; /* negative if not given */
+    uint32_t width;     /* of the text; 0 for no limit */
 };
 
-#define REPORT_DEFAULTS                                                        \
-    {                                                                          \
-        .sort = SORT_NATURAL, .min_percent = -1, .width = REPORT_DEFAULT_WIDTH \
+#define REPORT_DEFAULTS                                  \
+    {                                                    \
+        .min_percent = -1, .width = REPORT_DEFAULT_WIDTH \
     }
 
 /* Fails, before writing anything, if the options ask for what the profile does not have. */

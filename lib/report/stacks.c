@@ -4,11 +4,13 @@
 #include "report/labels.h"
 #include "report/writer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #define OVERVIEW_STACKS 6
+#define OVERVIEW_RANGES 12
 #define INNER_FRAMES 12
 #define OUTER_FRAMES 4
 #define FRAME_INDENT 4
@@ -22,6 +24,8 @@ struct frame {
 struct crowd {
     const struct member *first;
     uint32_t count;
+    struct number_set ranks; /* that have a thread among them */
+    bool has_others;         /* processes that are not ranks */
 };
 
 /* Innermost first. */
@@ -71,19 +75,73 @@ static void write_frames(const struct report *report, const struct profile_threa
     free(frames);
 }
 
+static void join(struct crowd *crowd, const struct member *member)
+{
+    struct number_set *ranks = &crowd->ranks;
+    uint64_t number = member->process->number;
+    crowd->count++;
+    if (member->rank_position == NOT_A_RANK)
+        crowd->has_others = true;
+    else if (ranks->count && number - ranks->ranges[ranks->count - 1].last <= 1)
+        ranks->ranges[ranks->count - 1].last = number;
+    else
+        *APPEND(ranks->ranges, ranks->count) = (struct number_range){number, number};
+}
+
+/* "ranks 0-2, 5 (8 threads)" */
+static void name_ranks(FILE *out, const struct report *report, const struct crowd *crowd)
+{
+    const struct number_set *ranks = &crowd->ranks;
+    uint64_t count = 0, hidden = 0;
+    fputs(ranks->count == 1 && ranks->ranges->first == ranks->ranges->last ? "rank" : "ranks", out);
+    for (uint32_t i = 0; i < ranks->count; i++) {
+        const struct number_range *range = &ranks->ranges[i];
+        uint64_t size = range->last - range->first + 1;
+        count += size;
+        if (report->overview && i >= OVERVIEW_RANGES) {
+            hidden += size;
+            continue;
+        }
+        fprintf(out, "%s %" PRIu64, i ? "," : "", range->first);
+        if (size > 1)
+            fprintf(out, "-%" PRIu64, range->last);
+    }
+    if (hidden)
+        fprintf(out, " and %s more", format_count(NUMBER_TEXT, hidden));
+    if (crowd->count > count)
+        fprintf(out, " (%s threads)", format_count(NUMBER_TEXT, crowd->count));
+}
+
 static void write_crowd(const struct report *report, const struct crowd *crowd)
 {
-    char others[PHRASE_SIZE] = "";
-    if (crowd->count > 1)
-        snprintf(others, sizeof others, " and %s other %s",
-                 format_count(NUMBER_TEXT, crowd->count - 1),
-                 crowd->count == 2 ? "thread" : "threads");
-    write_paragraph(report, "", 2, "%s%s%s", format_member(PHRASE, report, crowd->first), others,
+    char *who;
+    size_t size;
+    FILE *out = must(open_memstream(&who, &size));
+    if (crowd->count == 1)
+        fputs(format_member(PHRASE, report, crowd->first), out);
+    else if (crowd->has_others)
+        fprintf(out, "%s and %s", format_member(PHRASE, report, crowd->first),
+                format_counted(PHRASE, crowd->count - 1, "other thread", "other threads"));
+    else
+        name_ranks(out, report, crowd);
+    fclose(out);
+    write_paragraph(report, "", 2, "%s%s", (char *)must(who),
                     crowd->first->thread->took_signal ? ", which took the signal" : "");
+    free(who);
     write_frames(report, crowd->first->thread);
 }
 
-/* A thread outside all calls is worth a line only if the signal found it there. */
+/* A thread outside all calls is worth a line only if the signal found it there, or if it leads a
+ * rank that was cut off: with only MPI recorded, that is the rank that the others waited for. */
+static bool is_of_interest(const struct member *member)
+{
+    const struct profile_thread *thread = member->thread;
+    enum ending ending = member->process->ending;
+    return thread->took_signal || thread->last_node != PROFILE_NO_NODE ||
+           (member->rank_position != NOT_A_RANK && thread->number == 0 && ending != ENDING_EXIT &&
+            ending != ENDING_UNKNOWN);
+}
+
 static void gather(const struct report *report, bool signalled, struct crowd **crowds,
                    uint32_t *count)
 {
@@ -91,8 +149,7 @@ static void gather(const struct report *report, bool signalled, struct crowd **c
     uint32_t base = *count;
     for (uint32_t i = 0; i < report->member_count; i++) {
         const struct profile_thread *thread = report->members[i].thread;
-        if (thread->took_signal != signalled ||
-            (!signalled && thread->last_node == PROFILE_NO_NODE))
+        if (thread->took_signal != signalled || !is_of_interest(&report->members[i]))
             continue;
         uint32_t depth;
         struct frame *frames = last_stack(thread, &depth);
@@ -100,7 +157,7 @@ static void gather(const struct report *report, bool signalled, struct crowd **c
             base + keys_add(&stacks, depth ? (void *)frames : "", depth * sizeof *frames);
         if (index >= *count)
             APPEND(*crowds, *count)->first = &report->members[i];
-        (*crowds)[index].count++;
+        join(&(*crowds)[index], &report->members[i]);
         free(frames);
     }
     keys_free(&stacks);
@@ -120,5 +177,7 @@ void write_stacks(const struct report *report)
     if (shown < count)
         write_paragraph(report, "  ...", 6, "%s; --summary shows all",
                         format_counted(PHRASE, count - shown, "more stack", "more stacks"));
+    for (uint32_t i = 0; i < count; i++)
+        free(crowds[i].ranks.ranges);
     free(crowds);
 }

@@ -9,7 +9,6 @@
 #include <sys/param.h>
 #include <time.h>
 
-#define LABEL_WIDTH 11
 #define OVERVIEW_LINES 8
 #define OVERVIEW_COMMAND_WIDTH 240
 
@@ -40,12 +39,13 @@ static void tally_free(struct tally *tally)
 static char *format_voters(char buffer[PHRASE_SIZE], const struct report *report,
                            const struct vote *vote)
 {
+    const char *noun = report->rank_count == report->process_count ? "rank" : "process";
     if (vote->count == report->process_count)
         *buffer = '\0';
     else if (vote->count == 1)
-        snprintf(buffer, PHRASE_SIZE, " (process %u)", vote->first);
+        snprintf(buffer, PHRASE_SIZE, " (%s %u)", noun, vote->first);
     else
-        snprintf(buffer, PHRASE_SIZE, " (process %u and %s)", vote->first,
+        snprintf(buffer, PHRASE_SIZE, " (%s %u and %s)", noun, vote->first,
                  format_counted(PHRASE, vote->count - 1, "other", "others"));
     return buffer;
 }
@@ -125,8 +125,8 @@ static void write_size(const struct report *report)
         cost += report->processes[i]->cost_ns;
     }
     const struct selection *selection = &report->options.selection;
-    write_paragraph(report, "Calls", LABEL_WIDTH, "%s in %s of %s%s",
-                    format_count(NUMBER_TEXT, calls),
+    write_paragraph(report, "Calls", LABEL_WIDTH, "%s%s in %s of %s%s",
+                    report->muted_count ? "at least " : "", format_count(NUMBER_TEXT, calls),
                     format_counted(PHRASE, report->member_count, "thread", "threads"),
                     format_counted(PHRASE, report->process_count, "process", "processes"),
                     selection->processes.count || selection->threads.count ? ", as selected" : "");
@@ -137,6 +137,45 @@ static void write_size(const struct report *report)
                         report->process_count > 1 || report->processes[0]->thread_count > 1
                             ? " over all threads"
                             : "");
+}
+
+static void write_job(const struct report *report)
+{
+    uint64_t clock_error = 0, messages = 0, bytes = 0;
+    for (uint32_t i = 0; i < report->rank_count; i++) {
+        const struct profile_process *rank = report->ranks[i];
+        clock_error = MAX(clock_error, rank->clock_error_ns);
+        for (uint32_t m = 0; m < rank->messages_count; m++) {
+            messages += rank->messages[m].count;
+            bytes += rank->messages[m].bytes;
+        }
+    }
+    if (report->rank_count == report->profile->ranks)
+        write_paragraph(report, "Ranks", LABEL_WIDTH, "%s",
+                        format_count(NUMBER_TEXT, report->rank_count));
+    else
+        write_paragraph(report, "Ranks", LABEL_WIDTH, "%s of the job's %s",
+                        format_count(NUMBER_TEXT, report->rank_count),
+                        format_count(NUMBER_TEXT, report->profile->ranks));
+    if (clock_error)
+        write_paragraph(report, "Clocks", LABEL_WIDTH, "aligned with rank 0's to within %s",
+                        format_duration(NUMBER_TEXT, clock_error));
+    if (messages)
+        write_paragraph(report, "Messages", LABEL_WIDTH, "%s from point to point, with %s%s",
+                        format_count(NUMBER_TEXT, messages), format_bytes(NUMBER_TEXT, bytes),
+                        report->overview ? "; --messages and --matrix show them" : "");
+}
+
+void write_muting(const struct report *report)
+{
+    write_paragraph(
+        report, "Muted", LABEL_WIDTH,
+        "%s, marked [muted], whose calls are a lower bound (>=) and whose time is in "
+        "the callers marked [+muted]%s. FURROW_THROTTLE=off records everything",
+        format_counted(PHRASE, report->muted_count, "hot, short function", "hot, short functions"),
+        report->process_count > 1 && !report->options.per_thread
+            ? ", in every process if any muted it"
+            : "");
 }
 
 static char *describe_ending(const struct profile_process *process)
@@ -186,6 +225,8 @@ void write_summary(const struct report *report)
     write_commands(report);
     write_hosts(report);
     write_times(report);
+    if (report->rank_count)
+        write_job(report);
     write_size(report);
     write_outcome(report);
 }

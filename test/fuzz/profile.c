@@ -21,8 +21,13 @@ static void report_in_every_format(const struct profile *profile)
             options.callee = "f";
             options.width = 60;
             report_write(out, profile, &options, &error);
+            options.per_thread = false;
+            options.over_ranks = true;
+            report_write(out, profile, &options, &error);
         }
     }
+    struct report_options filter = {.format = REPORT_FILTER};
+    report_write(out, profile, &filter, &(struct error){0});
     fclose(out);
 }
 

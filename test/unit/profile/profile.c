@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "profile/call_tree.h"
+#include "profile/fold.h"
 #include "profile/format.h"
 
 #include <setjmp.h>
@@ -202,11 +203,27 @@ static void folding_counts_recursive_time_once(void **state)
     struct profile_node nodes[] = {
         {PROFILE_NO_NODE, 0, 1, 90}, {0, 0, 2, 70}, {1, 1, 4, 30}, {0, 1, 1, 10}};
     struct call_tree tree = {0};
-    call_tree_merge(&tree, &(struct profile_thread){.nodes = nodes, .node_count = 4}, true);
+    free(call_tree_merge(&tree, &(struct profile_thread){.nodes = nodes, .node_count = 4}, true));
     struct profile_node expected[] = {{PROFILE_NO_NODE, 0, 3, 90}, {0, 1, 5, 40}};
     assert_int_equal(tree.count, 2);
     assert_memory_equal(tree.nodes, expected, sizeof expected);
     call_tree_free(&tree);
+}
+
+static void folded_regions_give_everything_but_calls_to_their_callers(void **state)
+{
+    (void)state;
+    struct profile_node nodes[] = {
+        {PROFILE_NO_NODE, 0, 1, 90}, {0, 1, 2, 70}, {1, 1, 3, 50}, {2, 2, 4, 30}};
+    struct profile_column column = {0, (uint64_t[]){9, 7, 5, 3}};
+    struct profile_thread thread = {
+        .nodes = nodes, .node_count = 4, .columns = &column, .column_count = 1};
+    struct profile_thread folded = profile_fold(&thread, (bool[]){false, true, false});
+    struct profile_node expected[] = {
+        {PROFILE_NO_NODE, 0, 1, 90}, {0, 1, 2, 0}, {0, 1, 3, 0}, {0, 2, 4, 30}};
+    assert_memory_equal(folded.nodes, expected, sizeof expected);
+    assert_memory_equal(folded.columns->totals, ((uint64_t[]){9, 0, 0, 3}), 4 * sizeof(uint64_t));
+    profile_free_paths(&folded);
 }
 
 int main(void)
@@ -219,6 +236,7 @@ int main(void)
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(absorbing_shares_equal_regions_only),
         cmocka_unit_test(folding_counts_recursive_time_once),
+        cmocka_unit_test(folded_regions_give_everything_but_calls_to_their_callers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
