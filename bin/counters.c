@@ -49,11 +49,16 @@ static int try_counters(const struct settings *settings)
     static struct plan plan;
     struct complaints complaints = {.say = say_complaint};
     plan_make(&plan, settings, &complaints);
+    bool all_count = true;
     for (unsigned i = 0; i < plan.summary.count; i++) {
         const struct counter *counter = &plan.counters[i];
-        char *remark = counter->missing
-                           ? format_text("missing: %s", counter->missing)
+        const char *missing = counter->is_late ? "no library here has registered it; in a traced "
+                                                 "run it counts once the program does"
+                                               : counter->missing;
+        char *remark = missing
+                           ? format_text("missing: %s", missing)
                            : copy_text(counter->is_estimate ? "counts, as an estimate" : "counts");
+        all_count &= !missing;
         print_counter(counter->name, remark);
         free(remark);
     }
@@ -69,8 +74,7 @@ static int try_counters(const struct settings *settings)
                      error.text);
         }
     }
-    return complaints.count || plan.working_count < plan.summary.count ? EXIT_ANSWER_IS_NO
-                                                                       : EXIT_FINE;
+    return complaints.count || !all_count ? EXIT_ANSWER_IS_NO : EXIT_FINE;
 }
 
 static bool append(setting_LIST list, const char *items)

@@ -47,7 +47,7 @@ def papi(lab):
 def scene(lab, papi):
     program = lab.build("counters/scenes.c", flags=["-D_GNU_SOURCE", "-lsde"])
     return lambda *words, **settings: lab.trace(program, *words,
-                                                **{"late_counters": "on", **settings})
+                                                **settings)
 
 
 def about(result, name):
@@ -154,14 +154,14 @@ def test_a_falling_event_is_refused(scene):
     assert "went down" in result.stderr and columns(result, WORK) == [None]
 
 
-def test_late_events_count_on_request(scene):
-    late = "sde:::lab::late"
-    assert "FURROW_LATE_COUNTERS" in about(scene("late", counters=late, late_counters="off"),
-                                           late)["missing"]
-    result = scene("late", counters=f"{late},sde:::lab::never")
+def test_a_late_event_counts_and_one_that_never_comes_is_missing(scene):
+    late, never = "sde:::lab::late", "sde:::lab::never"
+    result = scene("late", counters=f"{never},{late}")
     assert columns(result, late) == [{"main": 42, "main;leaf": 0, "main;counts_late": 42}]
-    assert result.stderr.count("was never registered") == 1
-    assert "sde:::lab::never was never" in result.stderr
+    assert "never registered" in about(result, never)["missing"]
+    assert len(result.process["threads"][0]["counters"]) == 1
+    assert result.judge()["metrics"]["main"] == {late: 42}
+    assert result.stderr.count("never registered") == 1
 
 
 def test_a_library_that_registers_in_its_constructor_needs_no_setting(lab, papi):
@@ -187,7 +187,7 @@ def test_the_programs_own_papi_is_undisturbed(lab, papi, as_plugin):
     assert result.stdout == alone
     assert 900 <= result.judge()["metrics"]["measured"][FAULTS] < 900 + SLACK
 
-    result = lab.trace(*command, counters=WORK, late_counters="on", env=env)
+    result = lab.trace(*command, counters=WORK, env=env)
     assert result.stdout == alone
     assert columns(result, WORK) == [None] and "missing" in result.stderr
 

@@ -7,12 +7,14 @@
 #include "config/settings.h"
 
 #define MOST_COUNTERS 32U
+#define RUSAGE_PREFIX "rusage::"
 
 struct counter {
     const char *name;
     const char *unit;    /* "" for a plain count */
     const char *missing; /* why it cannot be counted and what to do; NULL if it counts */
     bool is_estimate;    /* multiplexed */
+    bool is_late;        /* reads 0 until the program registers it, if it ever does */
 };
 
 struct derived_metric {

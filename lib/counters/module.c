@@ -43,9 +43,6 @@ static struct {
     atomic_bool has_explained_start, has_explained_read;
 } process;
 
-/* For each late counter: whether a thread has read it since the program registered it. */
-static atomic_bool has_come[MOST_COUNTERS];
-
 static void explain(const char *subject, const char *predicate, const char *cause)
 {
     char sentence[sizeof(struct error) + 256];
@@ -179,10 +176,8 @@ static struct counter_thread *start(void)
 __attribute__((cold, noinline)) static bool take_lower(struct tap *tap, long long value,
                                                        uint64_t *total)
 {
-    if (tap->latest == AWAITED && value >= tap->start) {
-        has_come[tap->event - plan.events] = true;
+    if (tap->latest == AWAITED && value >= tap->start)
         tap->latest = value;
-    }
     *total = tap->latest == AWAITED ? 0 : (uint64_t)(tap->latest - tap->start);
     if (tap->event->is_multiplexed || tap->latest == value || tap->latest == AWAITED)
         return true;
@@ -233,17 +228,6 @@ static void stop(struct counter_thread *thread)
         release_lock();
     }
     free(thread);
-}
-
-/* Only the end shows that a late counter was misspelt. */
-__attribute__((destructor)) static void name_counters_that_never_came(void)
-{
-    for (unsigned i = 0; i < plan.summary.count; i++) {
-        struct short_text name;
-        if (plan.events[i].is_late && !plan.counters[i].missing && !has_come[i])
-            explain(excerpt(plan.events[i].name, &name), "was never registered",
-                    "its zeros mean nothing; check the spelling");
-    }
 }
 
 const struct counter_module furrow_counters = {make_plan, start, read_counters, stop};

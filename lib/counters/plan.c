@@ -84,8 +84,9 @@ static void add_counter(const struct planning *planning, const char *name)
     struct error *why = &plan->reasons[count];
     bool counts = try_event(event, name, planning->settings, why) == COUNTER_COUNTS &&
                   join_team(plan, event, why);
-    plan->counters[plan->summary.count++] = (struct counter){
-        event->name, event->unit, counts ? NULL : why->text, counts && event->is_multiplexed};
+    plan->counters[plan->summary.count++] =
+        (struct counter){event->name, event->unit, counts ? NULL : why->text,
+                         counts && event->is_multiplexed, counts && event->is_late};
 }
 
 static void add_metrics(const struct planning *planning)

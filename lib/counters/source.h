@@ -7,8 +7,6 @@
 #include "counters/counters.h"
 #include "metrics/definition.h"
 
-#define RUSAGE_PREFIX "rusage::"
-
 enum { COMPONENT_RUSAGE = -1, EVENT_NAME_SIZE = 256 };
 
 struct event {

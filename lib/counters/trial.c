@@ -112,7 +112,7 @@ static bool is_clock(const struct perf_event_attr *event)
            (event->config == PERF_COUNT_SW_CPU_CLOCK || event->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-static bool run_alone(struct event *event, const struct settings *settings, struct error *why)
+static bool run_alone(struct event *event, struct error *why)
 {
     int set;
     long long value = 0;
@@ -131,11 +131,6 @@ static bool run_alone(struct event *event, const struct settings *settings, stru
                          "counters to it" WITHOUT_HARDWARE);
     /* PAPI takes any name of a software-defined event, in case a library registers it later. */
     event->is_late = event->is_process_wide && value == -1;
-    if (event->is_late && !settings->late_counters)
-        return fail(why, "no such software-defined event was registered when Furrow started, which "
-                         "is before main; "
-                         "check the spelling, and if the program registers it later, set "
-                         "FURROW_LATE_COUNTERS=on");
     return can_count(event, value, why);
 }
 
@@ -189,5 +184,5 @@ enum availability papi_try(struct event *event, const struct settings *settings,
     why = why ? why : &unwanted;
     if (!describe(event, settings, why))
         return COUNTER_UNKNOWN;
-    return run_alone(event, settings, why) ? COUNTER_COUNTS : COUNTER_KNOWN;
+    return run_alone(event, why) ? COUNTER_COUNTS : COUNTER_KNOWN;
 }

@@ -17,6 +17,14 @@ struct part_request {
     bool is_only_part;
 };
 
+/* The counters at every enter and leave. */
+struct measures {
+    uint32_t recorded;              /* values in a record */
+    uint32_t count;                 /* of those, the ones that mean something */
+    uint8_t places[LIMIT_MEASURES]; /* and where they are in it */
+    uint32_t metric;
+};
+
 /* A part in the making. */
 struct conversion {
     const struct part_request *request;
@@ -28,7 +36,7 @@ struct conversion {
     uint32_t **places; /* by thread and node of the journal: the profile's node that has its time */
     bool *is_folded; /* by definition: a muted function, whose time and callees go to its caller */
     uint32_t overflow_region;
-    uint32_t measure_count, measure_class; /* of the counters at every enter and leave */
+    struct measures measures;
 };
 
 bool convert_journal(struct part *part, const struct part_request *request, struct error *error);

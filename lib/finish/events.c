@@ -38,9 +38,19 @@ static bool write_measures(struct player *player)
     const struct conversion *conversion = player->replay->conversion;
     if (player->is_writing && player->has_measures && !player->failure)
         player->failure =
-            OTF2_EvtWriter_Metric(player->writer, NULL, now(player), conversion->measure_class,
-                                  (uint8_t)conversion->measure_count, types, player->measures);
+            OTF2_EvtWriter_Metric(player->writer, NULL, now(player), conversion->measures.metric,
+                                  (uint8_t)conversion->measures.count, types, player->measures);
     return player->is_writing && !player->failure;
+}
+
+static void take_measures(struct player *player, const struct event *event)
+{
+    const struct measures *measures = &player->replay->conversion->measures;
+    player->has_measures =
+        measures->count &&
+        event_payload(event, player->measures, measures->recorded * sizeof *player->measures);
+    for (uint32_t i = 0; i < measures->count; i++)
+        player->measures[i] = player->measures[measures->places[i]];
 }
 
 static void enter(struct player *player, uint32_t region)
@@ -150,8 +160,7 @@ static bool play_record(struct player *player, const struct event *event, uint64
     if (event->type == RECORD_SYNC)
         return synchronize(player, event);
     if (event->type == RECORD_MEASURES) {
-        size_t size = player->replay->conversion->measure_count * sizeof *player->measures;
-        player->has_measures = size && event_payload(event, player->measures, size);
+        take_measures(player, event);
         return true;
     }
     if (!player->is_writing || event->type == RECORD_TIME)

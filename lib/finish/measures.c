@@ -1,6 +1,7 @@
 #include "finish/measures.h"
 
 #include "base/memory.h"
+#include "counters/counters.h"
 #include "finish/call_tree.h"
 
 #include <stdlib.h>
@@ -14,27 +15,61 @@ static void split_texts(const char *content, char *texts[3])
         texts[i] = texts[i - 1] + strlen(texts[i - 1]) + 1;
 }
 
-/* A user's counter is its name alone, so this entry starts with a NUL. Then come the definitions.
- */
-static void add_metric_class(struct conversion *conversion,
-                             const struct journal_thread_view *thread)
+/* The root's node for the counter at this place of a record. NULL if the thread has none. */
+static const struct journal_node *
+latest_of(const struct journal *journal, const struct journal_thread_view *thread, uint32_t place)
+{
+    uint32_t node = NODE_FIRST_CALL + place;
+    return node < thread->about.node_count && thread->nodes[node].parent == NODE_ROOT &&
+                   journal->definitions[thread->nodes[node].region]->kind == DEFINITION_MEASURE
+               ? &thread->nodes[node]
+               : NULL;
+}
+
+static bool has_counted(const struct journal *journal, uint32_t place)
+{
+    for (uint32_t i = 0; i < journal->thread_count; i++) {
+        const struct journal_node *latest = latest_of(journal, &journal->threads[i], place);
+        if (latest && latest->calls)
+            return true;
+    }
+    return false;
+}
+
+static void mark_as_never_registered(struct conversion *conversion, const char *content)
+{
+    char *texts[3];
+    split_texts(content, texts);
+    char *why = "the program never registered it, or it never counted; check the spelling";
+    profile_add_counter(&conversion->part->profile,
+                        &(struct profile_counter){texts[0], texts[1], why, false});
+    add_note(conversion->process, "%s is missing: %s.", texts[0], why);
+}
+
+/* The entry is their definitions, behind a NUL that tells it from the name of a user's counter. */
+static void add_metric_class(struct conversion *conversion)
 {
     const struct journal *journal = conversion->journal;
+    struct measures *measures = &conversion->measures;
     char *entry = NULL;
     size_t size = 0;
     (void)APPEND(entry, size);
-    for (uint32_t i = NODE_FIRST_CALL;
-         i < thread->about.node_count && thread->nodes[i].parent == NODE_ROOT; i++) {
-        const struct journal_definition *definition = journal->definitions[thread->nodes[i].region];
-        if (definition->kind != DEFINITION_MEASURE || conversion->measure_count == LIMIT_MEASURES)
-            break;
+    for (const struct journal_node *latest;
+         measures->recorded < LIMIT_MEASURES &&
+         (latest = latest_of(journal, journal->threads, measures->recorded));
+         measures->recorded++) {
+        const struct journal_definition *definition = journal->definitions[latest->region];
+        const char *content = definition_content(definition);
+        if (*content & MEASURE_IS_LATE && !has_counted(journal, measures->recorded)) {
+            mark_as_never_registered(conversion, content);
+            continue;
+        }
         for (uint32_t at = 0; at < definition->size; at++)
-            *APPEND(entry, size) = ((const char *)definition_content(definition))[at];
-        conversion->measure_count++;
+            *APPEND(entry, size) = content[at];
+        measures->places[measures->count++] = (uint8_t)measures->recorded;
     }
-    if (conversion->measure_count)
-        conversion->measure_class =
-            keys_add(&conversion->part->tables[TABLE_COUNTERS], entry, size);
+    if (measures->count)
+        measures->metric = keys_add(&conversion->part->tables[TABLE_COUNTERS], entry, size);
     free(entry);
 }
 
@@ -50,12 +85,13 @@ void name_measures(struct conversion *conversion)
             split_texts(content, texts);
         if (kind == DEFINITION_MEASURE)
             conversion->table_ids[id] = profile_add_counter(
-                profile, &(struct profile_counter){texts[0], texts[1], texts[2], content[0] != 0});
+                profile, &(struct profile_counter){texts[0], texts[1], texts[2],
+                                                   *content & MEASURE_IS_ESTIMATE});
         else if (kind == DEFINITION_FORMULA)
             profile_add_metric(profile, &(struct profile_metric){texts[0], texts[1], texts[2]});
     }
     if (journal->thread_count)
-        add_metric_class(conversion, &journal->threads[0]);
+        add_metric_class(conversion);
 }
 
 static void add_column(const struct conversion *conversion, const struct journal_thread_view *from,
@@ -82,14 +118,15 @@ static void add_column(const struct conversion *conversion, const struct journal
 void convert_measures(const struct conversion *conversion, const struct journal_thread_view *from,
                       const uint32_t *places, struct profile_thread *thread)
 {
-    const struct journal_node *latest = &from->nodes[NODE_FIRST_CALL];
-    if (!conversion->measure_count || from->about.device ||
-        from->about.node_count < NODE_FIRST_CALL + conversion->measure_count ||
-        latest->ticks == MEASURES_FAILED)
+    const struct journal_node *first = latest_of(conversion->journal, from, 0);
+    if (!first || first->ticks == MEASURES_FAILED || from->about.device)
         return;
-    for (uint32_t i = 0; i < conversion->measure_count; i++)
-        if (conversion_id(conversion, latest[i].region, DEFINITION_MEASURE) != NO_ID)
-            add_column(conversion, from, places, thread, &latest[i]);
+    for (uint32_t i = 0; i < conversion->measures.count; i++) {
+        const struct journal_node *latest =
+            latest_of(conversion->journal, from, conversion->measures.places[i]);
+        if (latest)
+            add_column(conversion, from, places, thread, latest);
+    }
 }
 
 static void define_user_counter(struct definer *definer, OTF2_MetricRef id,
@@ -116,12 +153,12 @@ static uint8_t define_measures(struct definer *definer, OTF2_MetricRef id,
         char *texts[3];
         split_texts(next, texts);
         OTF2_StringRef name = definer_string(definer, texts[0]);
-        OTF2_StringRef description = definer_string(definer, *next ? "estimate: multiplexed" : "");
+        OTF2_StringRef description =
+            definer_string(definer, *next & MEASURE_IS_ESTIMATE ? "estimate: multiplexed" : "");
         OTF2_StringRef unit = definer_string(definer, *texts[1] ? texts[1] : "#");
-        OTF2_MetricType type =
-            strncmp(texts[0], "ru_", 3) == 0 || strncmp(texts[0], "rusage", 6) == 0
-                ? OTF2_METRIC_TYPE_RUSAGE
-                : OTF2_METRIC_TYPE_PAPI;
+        OTF2_MetricType type = strncmp(texts[0], RUSAGE_PREFIX, strlen(RUSAGE_PREFIX)) == 0
+                                   ? OTF2_METRIC_TYPE_RUSAGE
+                                   : OTF2_METRIC_TYPE_PAPI;
         members[count] = first + count;
         definer_check(definer, OTF2_GlobalDefWriter_WriteMetricMember(
                                    definer->writer, members[count], name, description, type,

@@ -131,7 +131,7 @@ enum definition_kind {
     DEFINITION_TALLY,    /* struct journal_tally */
     DEFINITION_TIE,      /* struct journal_tie */
 
-    DEFINITION_MEASURE, /* a byte, 1 for an estimate; then its name, unit and why it is missing */
+    DEFINITION_MEASURE, /* a byte of measure_flags; then its name, unit and why it is missing */
     DEFINITION_FORMULA, /* a byte; then its name, unit and text. Each text ends with a NUL. */
 
     DEFINITION_WORK, /* struct journal_work */
@@ -175,6 +175,11 @@ struct journal_wrapped {
 struct journal_site {
     struct journal_function caller; /* the return address */
     uint64_t wrapped;
+};
+
+enum measure_flags {
+    MEASURE_IS_ESTIMATE = 1,
+    MEASURE_IS_LATE = 2, /* it was not registered at the start, so its zeros may mean nothing */
 };
 
 enum muting_fact {

@@ -20,11 +20,11 @@ static bool load_module(void)
 }
 
 static const struct definition *define_texts(enum definition_kind kind, const char *const texts[3],
-                                             bool is_estimate)
+                                             unsigned flags)
 {
     static char content[LIMIT_TEXT_BYTES];
     char *end = content;
-    *end++ = (char)is_estimate;
+    *end++ = (char)flags;
     for (int i = 0; i < 3; i++) {
         size_t length = strnlen(texts[i], sizeof content - (size_t)(end - content) - 3 + i);
         end = mempcpy(end, texts[i], length);
@@ -44,8 +44,9 @@ void measures_plan(void)
         const struct counter *counter = &plan->counters[i];
         const char *texts[] = {counter->name, counter->unit,
                                counter->missing ? counter->missing : ""};
-        const struct definition *definition =
-            define_texts(DEFINITION_MEASURE, texts, counter->is_estimate);
+        const struct definition *definition = define_texts(
+            DEFINITION_MEASURE, texts,
+            counter->is_estimate * MEASURE_IS_ESTIMATE | counter->is_late * MEASURE_IS_LATE);
         is_defined = definition;
         if (definition && !counter->missing)
             process.measures[count++] = definition->id;
@@ -53,7 +54,7 @@ void measures_plan(void)
     for (unsigned i = 0; is_defined && i < plan->metric_count; i++) {
         const struct derived_metric *metric = &plan->metrics[i];
         define_texts(DEFINITION_FORMULA,
-                     (const char *[]){metric->name, metric->unit, metric->formula}, false);
+                     (const char *[]){metric->name, metric->unit, metric->formula}, 0);
     }
     process.measure_count = is_defined ? count : 0;
 }
@@ -92,39 +93,51 @@ void measures_stop(struct thread *thread)
     thread->counters = NULL;
 }
 
-static inline void read_values(struct thread *thread)
+static inline bool read_values(struct thread *thread)
 {
-    if (UNLIKELY(!thread->counters))
-        return;
     thread->is_reading = true;
-    bool has_read = module->read(thread->counters, thread->values);
+    bool has_read = !thread->counters || module->read(thread->counters, thread->values);
     thread->is_reading = false;
     if (UNLIKELY(!has_read))
         give_up(thread);
-    for (unsigned i = 0; i < process.measure_count; i++)
-        thread->nodes[NODE_FIRST_CALL + i].calls = thread->values[i];
+    return has_read;
 }
 
 void measures_read(struct thread *thread)
 {
-    if (thread->is_measuring)
-        read_values(thread);
+    if (thread->is_measuring && read_values(thread))
+        for (unsigned i = 0; i < process.measure_count; i++)
+            thread->nodes[NODE_FIRST_CALL + i].calls = thread->values[i];
+}
+
+__attribute__((noinline)) static void put_long_record(struct thread *thread, uint64_t ticks,
+                                                      size_t size)
+{
+    timeline_make_room(thread, record_words(size) + 1);
+    timeline_append_record(thread, RECORD_MEASURES, ticks, thread->values, size);
 }
 
 void measures_put(struct thread *thread, uint32_t node, uint64_t ticks, bool is_enter)
 {
-    read_values(thread);
-    size_t size = process.measure_count * sizeof *thread->values;
-    timeline_make_room(thread, record_words(size) + 1);
-    if (UNLIKELY(!thread->is_measuring))
+    if (UNLIKELY(!read_values(thread))) {
+        timeline_make_room(thread, 1);
         return;
-    timeline_append_record(thread, RECORD_MEASURES, ticks, thread->values, size);
-    /* A stopwatch may be in the other state already, after a signal handler's jump out of here. */
+    }
+    const unsigned count = process.measure_count;
+    struct journal_node *latest = &thread->nodes[NODE_FIRST_CALL];
     struct journal_node *totals = &thread->nodes[node + 1];
-    for (unsigned i = 0; i < process.measure_count; i++)
-        if (LIKELY(stopwatch_runs(totals[i].ticks) != is_enter))
-            totals[i].ticks = (is_enter ? stopwatch_started : stopwatch_stopped)(totals[i].ticks,
-                                                                                 thread->values[i]);
+    for (unsigned i = 0; i < count; i++) {
+        uint64_t value = latest[i].calls = thread->values[i];
+        uint64_t total = totals[i].ticks;
+        /* It may be in the other state already, after a signal handler's jump out of here. */
+        if (LIKELY(stopwatch_runs(total) != is_enter))
+            totals[i].ticks =
+                is_enter ? stopwatch_started(total, value) : stopwatch_stopped(total, value);
+    }
+    size_t size = count * sizeof *thread->values;
+    if (UNLIKELY(thread->slot->used_words + record_words(size) >= thread->word_limit ||
+                 !timeline_try_short_record(thread, RECORD_MEASURES, ticks, thread->values, size)))
+        put_long_record(thread, ticks, size);
 }
 
 void measures_repair(struct thread *thread, uint32_t node)

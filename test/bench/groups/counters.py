@@ -26,7 +26,7 @@ def measure(bench):
     traced = bench.build(source, "counted-furrow", "-finstrument-functions", source, "-lpapi",
                          "-lsde", *bench.furrow_libs)
     for what, event, calls in EVENTS:
-        settings = [f"FURROW_COUNTERS={event}", "FURROW_LATE_COUNTERS=on"]
+        settings = [f"FURROW_COUNTERS={event}"]
         figures = bench.race({
             "papi": Contender(["env", "LIBPFM_FORCE_PMU=perf", plain, event, calls]),
             "furrow": Contender(["env", *settings, traced, "calls", calls], check_counted(calls)),
