@@ -107,7 +107,8 @@ struct grid_row {
 static uint64_t choose_block(const struct report *report, uint64_t ranks)
 {
     uint32_t digits = (uint32_t)snprintf(NULL, 0, "%" PRIu64, ranks - 1);
-    uint64_t size = (report->options.width - MAX(2 * digits + 1, 4) - 2) / (MAX(digits, 4) + 1);
+    uint32_t senders_width = 2 + MAX(2 * digits + 1, 4), cell_width = 1 + MAX(digits, 4);
+    uint64_t size = (report->options.width - senders_width) / cell_width;
     size = MIN(size, MOST_GRID_SIZE);
     /* Jobs mostly come in powers of two, and so do the nodes that hold them. */
     uint64_t block = 1;

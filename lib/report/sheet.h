@@ -37,10 +37,10 @@ struct column {
     const char *key;     /* in JSON and CSV; NULL leaves it out there */
     const char *heading; /* in text; NULL leaves it out there */
     enum cell_type type;
+    bool is_estimate;
     struct values values;
     const char *group;      /* a heading above this column and its neighbours with this pointer */
     struct values at_least; /* optional, of bool: the value is a lower bound */
-    bool is_estimate;
 };
 
 /* Starts zeroed but for the key. */

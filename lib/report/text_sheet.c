@@ -97,7 +97,7 @@ static size_t measure(const struct sheet *sheet, const struct column *column, bo
         width = MAX(width, text_width(text));
         free(text);
     }
-    return width + (is_first || column->type == CELL_BRIEF ? 1 : 2);
+    return width + ((is_first && column->type != CELL_TEXT) || column->type == CELL_BRIEF ? 1 : 2);
 }
 
 /* Returns the end of the group that starts at `first`, and adds its width. */
