@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "report/dump_line.h"
+#include "trace/progress.h"
 
 #include <stdlib.h>
 
@@ -114,6 +115,7 @@ bool dump_write(FILE *out, const char *anchor_path, const struct dump_options *o
     struct trace trace;
     if (!trace_open(&trace, anchor_path, error))
         return false;
+    progress_yield_to(fileno(out));
     struct printer *printer = printer_open(out, &trace, options);
     struct error later;
     bool whole = true, any = trace.location_count == 0;

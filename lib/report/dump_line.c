@@ -240,12 +240,8 @@ static void add_real(struct printer *printer, double value)
 /* NULL if the field is not the id of a definition. */
 static const struct label *field_label(struct printer *printer, enum field_type type, uint64_t id)
 {
-    static const enum definition_kind kinds[] = {
-        [FIELD_STRING] = DEF_STRING,   [FIELD_REGION] = DEF_REGION,
-        [FIELD_CONTEXT] = DEF_CONTEXT, [FIELD_PARAMETER] = DEF_PARAMETER,
-        [FIELD_COMM] = DEF_COMM,       [FIELD_WINDOW] = DEF_WINDOW,
-        [FIELD_FILE] = DEF_FILE,       [FIELD_HANDLE] = DEF_HANDLE};
-    return type < FIELD_STRING ? NULL : printer_label(printer, kinds[type], id);
+    enum definition_kind kind;
+    return field_refers_to(type, &kind) ? printer_label(printer, kind, id) : NULL;
 }
 
 static void add_field(struct printer *printer, const struct field *field, uint64_t value)
@@ -314,12 +310,6 @@ bool printer_wants(struct printer *printer, const struct event *event)
     return wanted;
 }
 
-static bool is_mark(const struct printer *printer, const struct event *event)
-{
-    return event->kind == EVENT_PARAMETER_STRING &&
-           strcmp(trace_name(printer->trace, DEF_PARAMETER, event->fields[0]), "mark") == 0;
-}
-
 void print_event(struct printer *printer, const struct event *event, uint64_t depth)
 {
     const struct event_type *type = &event_types[event->kind];
@@ -327,7 +317,7 @@ void print_event(struct printer *printer, const struct event *event, uint64_t de
         print_counters(printer, event, depth);
         return;
     }
-    if (is_mark(printer, event)) {
+    if (trace_is_mark(printer->trace, event)) {
         begin_event(printer, "mark", event->ns, depth);
         add_field(printer, &(struct field){FIELD_STRING, "text"}, event->fields[1]);
     } else {

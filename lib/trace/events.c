@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "trace/archive.h"
 #include "trace/framing.h"
+#include "trace/progress.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -125,6 +126,21 @@ static bool read_local_definitions(const struct trace *trace, OTF2_Reader *reade
     return true;
 }
 
+static OTF2_ErrorCode read_batches(OTF2_Reader *reader, OTF2_EvtReader *events, uint64_t limit,
+                                   uint64_t *count)
+{
+    OTF2_ErrorCode status;
+    uint64_t read;
+    do {
+        read = 0;
+        status =
+            OTF2_Reader_ReadLocalEvents(reader, events, MIN(limit - *count, PROGRESS_BATCH), &read);
+        *count += read;
+        progress_add(read);
+    } while (status == OTF2_SUCCESS && read == PROGRESS_BATCH && *count < limit);
+    return status;
+}
+
 static bool read_events(struct stream *stream, OTF2_Reader *reader, uint64_t id, const char *path,
                         struct error *error)
 {
@@ -137,7 +153,7 @@ static bool read_events(struct stream *stream, OTF2_Reader *reader, uint64_t id,
     if (!events)
         return archive_fail(error, path);
     register_callbacks(events, stream);
-    OTF2_ErrorCode status = OTF2_Reader_ReadLocalEvents(reader, events, limit, &count);
+    OTF2_ErrorCode status = read_batches(reader, events, limit, &count);
     if (status == OTF2_ERROR_INTERRUPTED_BY_CALLBACK)
         return true;
     if (status != OTF2_SUCCESS)

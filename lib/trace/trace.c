@@ -1,21 +1,16 @@
 #include "trace/trace.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "trace/archive.h"
 #include "trace/errors.h"
 #include "trace/framing.h"
+#include "trace/progress.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 #define ANCHOR_SUFFIX ".otf2"
-
-/* Each holds a few chunks of up to 16 MiB, and more than this would only wait for the disk. */
-#define MOST_WORKERS 16
 
 bool archive_fail(struct error *error, const char *path)
 {
@@ -55,6 +50,11 @@ static bool read_anchor(struct trace *trace, OTF2_Reader *reader, struct error *
     OTF2_Reader_GetCreator(reader, &creator);
     trace->by_furrow = creator && strncasecmp(creator, "Furrow", strlen("Furrow")) == 0;
     free(creator);
+    bool complete;
+    trace->lacks_messages = OTF2_Reader_GetBoolProperty(reader, "OTF2::MPI_COMMUNICATION_COMPLETE",
+                                                        &complete) == OTF2_SUCCESS &&
+                            !complete;
+    trace_forget_error();
     return true;
 }
 
@@ -67,9 +67,9 @@ static int compare_locations(const void *left, const void *right)
 }
 
 /* An accelerator's streams count as threads of the process that drives it. */
-static void place_location(const struct trace *trace, struct location *location)
+static void place_location(struct trace *trace, struct location *location)
 {
-    const struct definition *group = trace_find(trace, DEF_GROUP, location->group);
+    const struct definition *group = definitions_follow(trace, DEF_GROUP, location->group);
     if (group && group->group.type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR &&
         trace_find(trace, DEF_GROUP, group->group.creator))
         group = trace_find(trace, DEF_GROUP, group->group.creator);
@@ -92,9 +92,11 @@ static void number_locations(struct trace *trace)
         const struct location *previous = count ? &locations[count - 1] : NULL;
         if (previous && previous->id == locations[i].id)
             continue;
+        bool follows = previous && previous->process == locations[i].process;
+        locations[i].leader = follows ? previous->leader : count;
         if (trace->by_furrow)
             locations[i].thread = (uint32_t)(locations[i].id >> 32);
-        else if (previous && previous->process == locations[i].process)
+        else if (follows)
             locations[i].thread = previous->thread + 1;
         locations[count++] = locations[i];
     }
@@ -121,48 +123,41 @@ bool trace_open(struct trace *trace, const char *anchor_path, struct error *erro
     trace->stem = must(strndup(anchor_path, strlen(anchor_path) - strlen(ANCHOR_SUFFIX)));
     bool whole = read_anchor(trace, reader, error) && definitions_read(trace, reader, error);
     OTF2_Reader_Close(reader);
-    if (whole)
-        number_locations(trace);
-    else
+    if (!whole) {
         trace_close(trace);
-    return whole;
+        return false;
+    }
+    number_locations(trace);
+    communicators_resolve(trace);
+    uint64_t events = 0;
+    for (uint32_t i = 0; i < trace->location_count; i++)
+        events += trace->locations[i].events;
+    progress_begin("reading events", events);
+    return true;
 }
 
 void trace_close(struct trace *trace)
 {
+    progress_end();
     definitions_free(trace);
     free(trace->anchor_path);
     free(trace->stem);
     *trace = (struct trace){0};
 }
 
-struct queue {
+struct task {
     void (*work)(void *data, uint32_t index);
     void *data;
-    uint32_t count;
-    atomic_uint next;
 };
 
-static void *drain(void *data)
+static void do_task(void *data, size_t index)
 {
-    struct queue *queue = data;
-    for (uint32_t index; (index = atomic_fetch_add(&queue->next, 1)) < queue->count;)
-        queue->work(queue->data, index);
-    return NULL;
+    const struct task *task = data;
+    task->work(task->data, (uint32_t)index);
 }
 
 void trace_each_location(const struct trace *trace, void (*work)(void *data, uint32_t index),
                          void *data)
 {
-    struct queue queue = {work, data, trace->location_count, 0};
-    cpu_set_t processors;
-    uint32_t wanted = MIN(queue.count, MOST_WORKERS), started = 0;
-    if (sched_getaffinity(0, sizeof processors, &processors) == 0)
-        wanted = MIN(wanted, (uint32_t)CPU_COUNT(&processors));
-    pthread_t workers[MOST_WORKERS];
-    while (started + 1 < wanted && pthread_create(&workers[started], NULL, drain, &queue) == 0)
-        started++;
-    drain(&queue);
-    while (started)
-        pthread_join(workers[--started], NULL);
+    run_in_parallel(trace->location_count, do_task, &(struct task){work, data});
 }

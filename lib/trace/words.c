@@ -1,6 +1,6 @@
 /* Words for OTF2's enumerations, which libotf2 does not export. */
 #include "base/memory.h"
-#include "trace/events.h"
+#include "trace/trace.h"
 
 /* clang-format off */
 static const char *const switches[] = {NULL, "on", "off"};
@@ -30,4 +30,29 @@ const char *field_word(enum field_type type, uint64_t value)
         [FIELD_IO_MODE] = {io_modes, COUNT_OF(io_modes)},
     };
     return type < COUNT_OF(lists) && value < lists[type].count ? lists[type].words[value] : NULL;
+}
+
+const char *const definition_words[DEF_KIND_COUNT] = {[DEF_STRING] = "string",
+                                                      [DEF_REGION] = "region",
+                                                      [DEF_CONTEXT] = "calling context",
+                                                      [DEF_NODE] = "system tree node",
+                                                      [DEF_GROUP] = "location group",
+                                                      [DEF_METRIC] = "metric",
+                                                      [DEF_MEMBER] = "metric member",
+                                                      [DEF_PARAMETER] = "parameter",
+                                                      [DEF_SET] = "group",
+                                                      [DEF_COMM] = "communicator",
+                                                      [DEF_WINDOW] = "window",
+                                                      [DEF_FILE] = "file",
+                                                      [DEF_HANDLE] = "file handle"};
+
+bool field_refers_to(enum field_type type, enum definition_kind *kind)
+{
+    static const enum definition_kind kinds[] = {
+        [FIELD_STRING] = DEF_STRING,   [FIELD_REGION] = DEF_REGION,
+        [FIELD_CONTEXT] = DEF_CONTEXT, [FIELD_PARAMETER] = DEF_PARAMETER,
+        [FIELD_COMM] = DEF_COMM,       [FIELD_WINDOW] = DEF_WINDOW,
+        [FIELD_FILE] = DEF_FILE,       [FIELD_HANDLE] = DEF_HANDLE};
+    *kind = kinds[type];
+    return type >= FIELD_STRING;
 }
