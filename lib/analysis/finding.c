@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +60,28 @@ void place_set_source(struct place *place, const char *file, uint32_t line)
     free(place->file);
     place->file = *file ? copy_text(file) : NULL;
     place->line = *file ? line : 0;
+}
+
+char *place_ranks_text(const struct place *place)
+{
+    enum { MOST_RANGES = 6 };
+    char *text;
+    size_t size;
+    FILE *out = must(open_memstream(&text, &size));
+    fputs(place->rank_count == 1 ? "rank" : "ranks", out);
+    uint32_t at = 0;
+    for (int ranges = 0; at < place->rank_count && ranges < MOST_RANGES; ranges++) {
+        uint32_t first = at++;
+        while (at < place->rank_count && place->ranks[at] == place->ranks[at - 1] + 1)
+            at++;
+        fprintf(out, "%s %u", ranges ? "," : "", place->ranks[first]);
+        if (at - first > 1)
+            fprintf(out, "-%u", place->ranks[at - 1]);
+    }
+    if (at < place->rank_count)
+        fprintf(out, " and %u more", place->rank_count - at);
+    fclose(out);
+    return must(text);
 }
 
 void place_free(struct place *place)

@@ -44,6 +44,10 @@ void findings_free(struct findings *findings);
 void place_add_call(struct place *place, const char *name);
 void place_add_rank(struct place *place, uint32_t rank);
 void place_set_source(struct place *place, const char *file, uint32_t line);
+
+/* Such as "rank 3" or "ranks 0-2, 7", shortened if long; for the caller to free. */
+char *place_ranks_text(const struct place *place);
+
 void place_free(struct place *place);
 
 #endif

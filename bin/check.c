@@ -1,0 +1,72 @@
+/* furrow check */
+#include "analysis/check.h"
+#include "commands.h"
+#include "timeline.h"
+
+static const char usage[] =
+    "Usage: furrow check [OPTIONS] RUN\n"
+    "\n"
+    "Checks that a trace means something: nesting, pairing of messages and collectives,\n"
+    "causality, counts and references. RUN is a result directory or any .otf2 file.\n"
+    "Exit status: 0 no faults; 1 faults; 2 the trace cannot be opened.\n"
+    "\n"
+    "  --cut-short         Allow unfinished messages, collectives and threads. Furrow's\n"
+    "                      own results say so themselves if the run crashed or was killed\n"
+    "  --clock-error TIME  Allow the clocks of two processes to differ by this much: 20us\n"
+    "  --format FORMAT     text (default) or json\n"
+    "\n"
+    "Example: furrow check scorep-app/traces.otf2\n";
+
+enum { OPTION_CUT_SHORT = OPTION_OWN, OPTION_CLOCK_ERROR, OPTION_FORMAT };
+
+static const struct option long_options[] = {
+    {"cut-short", no_argument, NULL, OPTION_CUT_SHORT},
+    {"clock-error", required_argument, NULL, OPTION_CLOCK_ERROR},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"help", no_argument, NULL, 'h'},
+    {0}};
+
+struct request {
+    struct check_options options;
+    unsigned as_json;
+    bool has_faults;
+};
+
+static bool take(void *data, const struct argument *argument)
+{
+    struct request *request = data;
+    switch (argument->id) {
+    case OPTION_CUT_SHORT:
+        return request->options.cut_short = true;
+    case OPTION_CLOCK_ERROR:
+        return take_duration(argument, &request->options.clock_error_ns);
+    default:
+        return take_word(argument, "text|json", &request->as_json);
+    }
+}
+
+static bool run(void *data, const char *path, struct error *error)
+{
+    struct request *request = data;
+    struct timeline timeline;
+    if (!timeline_open(&timeline, path, RUN_TRACE, error))
+        return false;
+    struct verdict verdict;
+    bool done =
+        check_trace(&verdict, timeline.run.anchor_path, timeline.profile, &request->options, error);
+    timeline_close(&timeline);
+    if (done) {
+        (request->as_json ? verdict_write_json : verdict_write_text)(stdout, &verdict);
+        request->has_faults = verdict.fault_kinds > 0;
+        verdict_free(&verdict);
+    }
+    return done;
+}
+
+int command_check(int argc, char **argv)
+{
+    static const struct run_command command = {usage, long_options, take, run};
+    struct request request = {0};
+    int status = run_command_line(&command, &request, &(struct selection){0}, argc, argv);
+    return request.has_faults ? EXIT_ANSWER_IS_NO : status;
+}
