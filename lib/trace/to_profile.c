@@ -4,7 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "profile/call_tree.h"
-#include "trace/trace.h"
+#include "trace/communicators.h"
+#include "trace/tallies.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@
 struct replay {
     const struct trace *trace;
     struct call_tree tree;
+    struct tallies tallies;
     uint32_t open;
     uint64_t events, first_ns, last_ns;
     uint64_t paused_ns, paused_at;
@@ -89,7 +91,7 @@ static void on_rare_event(struct replay *replay, const struct event *event)
         replay->samples++;
         break;
     default:
-        break;
+        tallies_count(&replay->tallies, event, replay->open);
     }
 }
 
@@ -122,8 +124,23 @@ static void replay_location(void *data, uint32_t index)
     *result = replay;
 }
 
+static enum region_role mpi_role_of(OTF2_RegionRole otf2_role)
+{
+    static const OTF2_RegionRole otf2_roles[] = {
+#define ROLE(id, name, group, otf2_role, otf2_paradigm) OTF2_REGION_ROLE_##otf2_role,
+#include "base/roles.def"
+#undef ROLE
+    };
+    for (enum region_role role = 0; role < ROLE_COUNT; role++)
+        if (role_is_mpi(role) && otf2_roles[role] == otf2_role)
+            return role;
+    return ROLE_MPI_OTHER;
+}
+
 static enum region_role role_of(const struct definition *region)
 {
+    if (region->region.paradigm == OTF2_PARADIGM_MPI)
+        return mpi_role_of(region->region.role);
     if (region->region.role == OTF2_REGION_ROLE_ARTIFICIAL)
         return ROLE_ARTIFICIAL;
     bool by_user = region->region.paradigm == OTF2_PARADIGM_USER &&
@@ -200,8 +217,8 @@ static void add_notes(struct profile_process *process, struct replay *replays, u
              ended_paused);
 }
 
-static void add_thread(struct profile_process *process, const struct location *location,
-                       const struct replay *replay)
+static void add_thread(struct profile *profile, struct profile_process *process,
+                       const struct location *location, const struct replay *replay)
 {
     process->paused_ns = MAX(process->paused_ns, replay->paused_ns);
     if (replay->command && !process->command)
@@ -220,6 +237,7 @@ static void add_thread(struct profile_process *process, const struct location *l
                                 .last_node = PROFILE_NO_NODE,
                                 .nodes = replay->tree.nodes,
                                 .node_count = replay->tree.count};
+    tallies_store(&replay->tallies, profile, process);
 }
 
 static void add_process(struct profile *profile, const struct location *locations,
@@ -231,7 +249,7 @@ static void add_process(struct profile *profile, const struct location *location
     process->ending = ENDING_UNKNOWN;
     uint64_t first_ns = UINT64_MAX, last_ns = 0;
     for (uint32_t i = 0; i < count; i++) {
-        add_thread(process, &locations[i], &replays[i]);
+        add_thread(profile, process, &locations[i], &replays[i]);
         first_ns = replays[i].events ? MIN(first_ns, replays[i].first_ns) : first_ns;
         last_ns = MAX(last_ns, replays[i].last_ns);
     }
@@ -241,6 +259,16 @@ static void add_process(struct profile *profile, const struct location *location
     if (!process->command)
         process->command = copy_text("");
     add_notes(process, replays, count);
+}
+
+static uint32_t count_ranks(const struct trace *trace)
+{
+    struct communicator world = {communicator_world(trace, OTF2_PARADIGM_MPI), NULL};
+    uint32_t ranks = 0;
+    for (uint32_t i = 0; world.set && i < communicator_size(world); i++)
+        if (communicator_member(world, i) != NO_LOCATION)
+            ranks = MAX(ranks, trace->locations[communicator_member(world, i)].process + 1);
+    return ranks;
 }
 
 static void assemble(struct profile *profile, const struct trace *trace, struct replay *replays)
@@ -277,17 +305,20 @@ bool profile_from_trace(struct profile *profile, const char *anchor_path, struct
         return false;
     struct replay *replays = allocate(trace.location_count, sizeof *replays);
     for (uint32_t i = 0; i < trace.location_count; i++)
-        replays[i] = (struct replay){.trace = &trace, .open = PROFILE_NO_NODE};
+        replays[i] =
+            (struct replay){.trace = &trace, .tallies = {&trace, i}, .open = PROFILE_NO_NODE};
     trace_each_location(&trace, replay_location, replays);
     bool readable = check_readable(replays, trace.location_count, error);
     if (readable) {
         profile->from_trace = true;
         profile->undated = !trace.start_unix_ns;
+        profile->ranks = count_ranks(&trace);
         assemble(profile, &trace, replays);
     }
     for (uint32_t i = 0; i < trace.location_count; i++) {
         free(replays[i].command);
         free(replays[i].damage);
+        tallies_free(&replays[i].tallies);
     }
     free(replays);
     trace_close(&trace);
