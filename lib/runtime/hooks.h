@@ -87,6 +87,9 @@ ALWAYS_INLINE bool try_leave(struct thread *thread, const struct call *call, uin
 ALWAYS_INLINE bool try_call(const struct call *call, bool is_enter, uint64_t ticks, bool calls_out)
 {
     struct thread *thread = current_thread;
+    /* The loader calls ifunc resolvers before it gives thread-local variables their values. */
+    if (UNLIKELY(!thread))
+        return true;
     uintptr_t open = gate_pass(thread, call->sp, calls_out);
     if (UNLIKELY(!open))
         return false;
