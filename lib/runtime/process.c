@@ -54,8 +54,14 @@ static void forget_parent(void)
         process = (struct process){0};
 }
 
+/* `furrow wrap` defines this in the programs with which a build system tries out the compiler. */
+extern const char furrow_stays_off[] __attribute__((weak, visibility("default")));
+
 static void set_up_once(void)
 {
+    settings.off = furrow_stays_off != NULL;
+    if (settings.off)
+        return;
     stderr_remember();
     /* Whoever starts a setuid program must not choose where it writes, or what it runs. */
     if (getauxval(AT_SECURE)) {
