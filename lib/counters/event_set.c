@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -116,6 +117,8 @@ static int read_process_wide(int set, long long *values)
 {
     if (program_uses_papi())
         return TAKEN_BY_PROGRAM;
+    if (__libc_single_threaded)
+        return papi->read(set, values);
     if (atomic_exchange_explicit(&is_being_read, true, memory_order_acquire) && !wait_for_turn())
         return NEVER_RETURNED;
     int status = papi->read(set, values);

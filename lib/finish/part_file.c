@@ -22,7 +22,6 @@ static void put_word(FILE *out, uint32_t word)
 static void put_part(FILE *out, const struct part *part)
 {
     fwrite(&part->facts, sizeof part->facts, 1, out);
-    put_word(out, part->profile.ranks);
     for (const struct keys *table = part->tables; table < part->tables + TABLE_COUNT; table++) {
         put_word(out, table->count);
         for (uint32_t i = 0; i < table->count; i++) {
@@ -79,7 +78,6 @@ static void take_part(const char *next, struct part *part)
 {
     memcpy(&part->facts, next, sizeof part->facts);
     next += sizeof part->facts;
-    part->profile.ranks = take_word(&next);
     for (struct keys *table = part->tables; table < part->tables + TABLE_COUNT; table++) {
         for (uint32_t left = take_word(&next); left > 0; left--) {
             uint32_t size = take_word(&next);

@@ -68,7 +68,13 @@ static struct reading read_chunk_until(const struct meter *meter,
     const uint32_t *end = next ? next + chunk->block.words : NULL;
     struct reading reading = {0};
     struct event event = {0};
+    uint64_t stamped_ticks = 0;
     while (next != end && (next = decode_event(next, end, &event)) && event.ticks <= ticks) {
+        bool is_written = event.form != FORM_RECORD || event.type > RECORD_TIME;
+        if (is_written && event.ticks == stamped_ticks)
+            reading.cost -= TIMESTAMP_COST;
+        if (is_written)
+            stamped_ticks = event.ticks;
         struct record_sync sync;
         if (event.form != FORM_RECORD) {
             reading.cost += meter->call_cost;

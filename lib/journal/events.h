@@ -55,6 +55,9 @@ static inline uint32_t record_words(size_t bytes)
     return RECORD_HEAD_WORDS + (uint32_t)((bytes + 3) / 4);
 }
 
+/* An event that has the time of the one before takes this many bytes of OTF2 less. */
+#define TIMESTAMP_COST 9U
+
 /* Bytes of OTF2 for an enter or a leave, at most: a timestamp, a record id and a region. */
 static inline uint32_t call_event_cost(uint32_t region_count)
 {

@@ -113,7 +113,9 @@ static inline bool timeline_try_short_record(struct thread *thread, enum record_
         return false;
     uint32_t words = encode_short_record(thread->words + used, type, (uint32_t)delta, payload,
                                          (uint32_t)size / 4);
-    thread->cost_discount += (uint64_t)words * USUAL_WORD_COST - record_cost(type, size);
+    /* It mostly shares its time with an enter or a leave. */
+    thread->cost_discount +=
+        (uint64_t)words * USUAL_WORD_COST - (record_cost(type, size) - TIMESTAMP_COST);
     timeline_commit(slot, used + words, ticks);
     return true;
 }
