@@ -15,9 +15,22 @@ bool fentry_has_xsave(void)
     return OBSERVE(known) - 1;
 }
 
+/* A nested function pushes its static chain before the hook, and pops it right after. */
+ALWAYS_INLINE struct call describe_enter(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
+{
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    const uint8_t *code = (const uint8_t *)pc;
+    if (UNLIKELY(code[0] == 0x41 && code[1] == 0x5a /* pop %r10 */)) {
+        sp += sizeof sp;
+        return_address = *(const uintptr_t *)sp;
+    }
+    // NOLINTEND(performance-no-int-to-ptr)
+    return (struct call){pc, pc, sp, never_zero(return_address)};
+}
+
 bool fentry_enter_quickly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
 {
-    struct call call = {pc, pc, sp, never_zero(return_address)};
+    struct call call = describe_enter(pc, sp, return_address);
     return try_call(&call, true, TICKS_NOW, false) || is_muted_site(&call);
 }
 
@@ -29,7 +42,8 @@ bool fentry_leave_quickly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
 
 void fentry_enter_slowly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
 {
-    enter_slowly(pc, pc, sp, never_zero(return_address), TICKS_NOW);
+    struct call call = describe_enter(pc, sp, return_address);
+    enter_slowly(pc, pc, call.sp, call.return_address, TICKS_NOW);
 }
 
 void fentry_leave_slowly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
