@@ -15,6 +15,12 @@ bool fentry_has_xsave(void)
     return OBSERVE(known) - 1;
 }
 
+/* As with the option `off`: no reason to save the vector registers. */
+ALWAYS_INLINE bool is_over(void)
+{
+    return OBSERVE(process.phase) == PHASE_OVER;
+}
+
 /* A nested function pushes its static chain before the hook, and pops it right after. */
 ALWAYS_INLINE struct call describe_enter(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
 {
@@ -31,13 +37,13 @@ ALWAYS_INLINE struct call describe_enter(uintptr_t pc, uintptr_t sp, uintptr_t r
 bool fentry_enter_quickly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
 {
     struct call call = describe_enter(pc, sp, return_address);
-    return try_call(&call, true, TICKS_NOW, false) || is_muted_site(&call);
+    return try_call(&call, true, TICKS_NOW, false) || is_muted_site(&call) || is_over();
 }
 
 bool fentry_leave_quickly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
 {
     struct call call = {0, pc, sp, never_zero(return_address)};
-    return try_call(&call, false, TICKS_NOW, false) || is_muted_site(&call);
+    return try_call(&call, false, TICKS_NOW, false) || is_muted_site(&call) || is_over();
 }
 
 void fentry_enter_slowly(uintptr_t pc, uintptr_t sp, uintptr_t return_address)
