@@ -1,10 +1,11 @@
 """Fixtures: Furrow installed into a temporary prefix, and a scratch directory to use it in."""
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from lab import Lab
+from lab import FAMILIES, Lab
 
 
 def pytest_addoption(parser):
@@ -39,7 +40,10 @@ def lab(prefix, program_cache, tmp_path):
     lab.close()
 
 
-@pytest.fixture(params=["gcc", "clang"])
-def cc(request):
-    """Runs a test once for each family of compilers."""
-    return request.param
+def pytest_generate_tests(metafunc):
+    """A test that takes `cc` runs once for each family of compilers, or for each of its module's
+    COMPILERS, unless it names its own."""
+    named = [mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")]
+    if "cc" in metafunc.fixturenames and not any("cc" in re.findall(r"\w+", str(names))
+                                                 for names in named):
+        metafunc.parametrize("cc", getattr(metafunc.module, "COMPILERS", FAMILIES))

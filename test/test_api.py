@@ -3,8 +3,10 @@ import json
 
 import pytest
 
+from lab import EVERY_MODE
 from test_stack import under
 
+COMPILERS = EVERY_MODE
 API = "runtime/api.c"
 
 

@@ -5,9 +5,10 @@ import time
 
 import pytest
 
-from lab import Result
+from lab import EVERY_MODE, Result
 from test_stack import under
 
+COMPILERS = EVERY_MODE
 THREADS = "runtime/threads.c"
 PROCESSES = "runtime/processes.c"
 

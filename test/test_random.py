@@ -7,6 +7,9 @@ from collections import Counter
 
 import pytest
 
+from lab import EVERY_MODE, seen_by
+
+COMPILERS = EVERY_MODE
 RANDOM = "runtime/random.c"
 NAMES = ["small", "large", "varying", "aligned", "inlined", "r0", "r1"]
 NODE = struct.Struct("IIQQ")
@@ -33,21 +36,22 @@ def test_the_call_tree_is_the_programs_own(lab, cc, level):
                            cpu_clock=seed % 3 > 0)
         begun, _ = read_ledger(lab.directory / "ledger")
         assert len(begun) > 1000
-        assert result.tree() == result.replay() == begun, f"seed {seed}"
+        assert result.tree() == result.replay() == seen_by(cc, begun), f"seed {seed}"
         assert result.notes == ""
 
 
 def kill_and_recover(lab, seed):
     chance = random.Random(seed)
     has_trace = chance.random() < 0.9
-    process, result = lab.start(lab.build(RANDOM, chance.choice(["gcc", "clang"])), seed,
-                                chance.choice([5000, 60000]), "ledger", trace=has_trace)
+    cc = chance.choice(COMPILERS)
+    process, result = lab.start(lab.build(RANDOM, cc), seed, chance.choice([5000, 60000]), "ledger",
+                                trace=has_trace)
     assert process.stdout.readline() == "ready\n"
     time.sleep(chance.random() ** 2 * 0.03)
     process.kill()
     process.communicate()
     lab.furrow("recover", result.directory)
-    begun, completed = read_ledger(lab.directory / "ledger")
+    begun, completed = (seen_by(cc, tree) for tree in read_ledger(lab.directory / "ledger"))
     trees = [result.tree()]
     if has_trace and (completed or (result.directory / "traces.otf2").exists()):
         trees.append(result.replay())

@@ -57,6 +57,9 @@ def test_programs_and_commands(lab, sanitizers):
 def write_seeds(lab, corpus):
     result = lab.trace(lab.build("runtime/api.c"), "regions")
     (corpus / "profile/seed").write_text(json.dumps(result.profile))
+    (corpus / "filter/seed").write_text(
+        "SCOREP_FILE_NAMES_BEGIN EXCLUDE */a.c SCOREP_FILE_NAMES_END # all\n"
+        "SCOREP_REGION_NAMES_BEGIN INCLUDE MANGLED _Z* DEMANGLED a\\ b [a-c]? a* ab")
     (corpus / "settings/seed").write_text(lab.furrow("config", "default").stdout)
     # As a rank whose sibling never comes, a process leaves its journal behind.
     for name, arguments in [("api.c", ["regions"]), ("api.c", ["pauses"]),

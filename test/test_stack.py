@@ -5,6 +5,9 @@ import resource
 
 import pytest
 
+from lab import EVERY_MODE, seen_by
+
+COMPILERS = EVERY_MODE
 STACK = "runtime/stack.c"
 
 
@@ -35,8 +38,9 @@ def test_longjmp(lab, cc, way, scenario):
 
 
 def test_longjmp_out_of_an_inlined_function(lab, cc):
-    lab.trace(lab.build(STACK, cc), "jumps_out_of_inlined").check(under("jumps_out_of_inlined", {
-        "inlined_jumper": 1, "inlined_jumper;inner": 1, "large": 1, "large;leaf": 1}))
+    result = lab.trace(lab.build(STACK, cc), "jumps_out_of_inlined")
+    result.check(under("jumps_out_of_inlined", seen_by(cc, {
+        "inlined_jumper": 1, "inlined_jumper;inner": 1, "large": 1, "large;leaf": 1})))
 
 
 def test_skipped_calls_end_at_the_jump(lab, cc):
@@ -59,11 +63,11 @@ def test_exceptions(lab, cc):
 @pytest.mark.parametrize("flags", [[], ["-fno-pie", "-no-pie"]])
 def test_exceptions_out_of_inlined_functions(lab, cc, flags):
     result = lab.trace(lab.build("runtime/exceptions.cpp", cc, flags), "catches_inlined")
-    result.check(under("catches_inlined()", {
+    result.check(under("catches_inlined()", seen_by(cc, {
         "inlined_thrower(int)": 4, "large()": 4, "large();leaf()": 4, "inlined_catcher(int)": 4,
         "inlined_catcher(int);inlined_thrower(int)": 4, "inlined_catcher(int);leaf()": 4,
         "inlined_with_guard(int)": 4, "inlined_with_guard(int);inlined_thrower(int)": 4,
-        "inlined_with_guard(int);leaf()": 4, "leaf()": 4}))
+        "inlined_with_guard(int);leaf()": 4, "leaf()": 4})))
 
 
 @pytest.mark.parametrize("flags", [[], ["-O3"], ["-fno-omit-frame-pointer"],
@@ -73,7 +77,7 @@ def test_frames_of_varying_size(lab, cc, flags):
              "realigned;inlined", "realigned;inlined;leaf", "many_arguments", "inlined",
              "inlined;leaf"]
     result = lab.trace(lab.build(STACK, cc, flags), "varying_frames")
-    result.check(under("varying_frames", dict.fromkeys(paths, 100)))
+    result.check(under("varying_frames", seen_by(cc, dict.fromkeys(paths, 100))))
 
 
 def test_coroutines_nest_in_the_call_that_resumes_them(lab, cc):

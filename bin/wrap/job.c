@@ -104,8 +104,10 @@ static bool names_command(const char *word)
     if (strchr("-@", word[0]))
         return false;
     const char *slash = strrchr(word, '/');
-    return slash ? !is_one_of(slash, "*.*[!0-9] *.so.* *.[fF]*") && access(word, X_OK) == 0
-                 : access(word, F_OK) != 0 && !is_one_of(word, sources);
+    if (slash)
+        return !is_one_of(slash, "*.[oasS] *.so *.so.*") && !is_one_of(word, sources) &&
+               access(word, X_OK) == 0;
+    return !strchr(word, '.') || (access(word, F_OK) != 0 && !is_one_of(word, sources));
 }
 
 void job_read(struct job *job, char *const *command)

@@ -143,7 +143,9 @@ static void pauses(void)
 NOINLINE static double mix(double a, long double b, int depth)
 {
     errno = EDOM;
-    return depth ? mix(a + 1, b * 2, depth - 1) : (double)(a + b);
+    double sum = depth ? mix(a + 1, b * 2, depth - 1) : (double)(a + b);
+    KEEP(0); /* or the recursion would become a loop */
+    return sum;
 }
 
 /* Deep and long enough to take every slow path. */

@@ -13,6 +13,13 @@
 
 enum { FUNCTIONS = 5, NAMES = 7, DEEPEST = 5, MOST_THREADS = 4, MOST_NODES = 1 << 15 };
 
+/* A jump ends a region by leaving a recorded function, and inlined() may be none. */
+#ifdef AFTER_INLINING
+#define CAUGHT_FUNCTIONS (FUNCTIONS - 1)
+#else
+#define CAUGHT_FUNCTIONS FUNCTIONS
+#endif
+
 struct node {
     uint32_t parent, name;
     uint64_t begun, completed;
@@ -101,11 +108,11 @@ static inline __attribute__((always_inline)) void inlined(void)
     body();
 }
 
-UNSEEN NOINLINE static void call(void)
+UNSEEN NOINLINE static void call(unsigned choices)
 {
     static void (*const volatile functions[])(void) = {small, large, varying, aligned};
     int depth = walker->depth;
-    unsigned name = pick(FUNCTIONS);
+    unsigned name = pick(choices);
     begin(name);
     if (name == 4)
         inlined();
@@ -123,7 +130,7 @@ UNSEEN NOINLINE static void catch_jump(void)
     int depth = walker->depth;
     walker->catcher = &here;
     if (!setjmp(here))
-        call();
+        call(CAUGHT_FUNCTIONS);
     return_to(depth, 0);
     walker->catcher = outer;
 }
@@ -155,7 +162,7 @@ UNSEEN static void act(void)
     unsigned choice = pick(100);
     walker->steps--;
     if (choice < 60)
-        call();
+        call(FUNCTIONS);
     else if (choice < 70)
         catch_jump();
     else if (choice < 85)
