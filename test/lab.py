@@ -14,6 +14,20 @@ PROGRAMS = TESTS / "programs"
 TIMEOUT = 120
 CALL_EVENT = re.compile(r'^(ENTER|LEAVE) +(\d+) +\d+ +Region: "(.*)" <', re.MULTILINE)
 CXX = {"gcc": "g++", "clang": "clang++"}
+FAMILIES = ["gcc", "clang"]
+EVERY_MODE = [*FAMILIES, "wrap-gcc", "wrap-clang"]
+
+
+def seen_by(cc, tree):
+    """The tree as this mode records it: after inlining, functions named inlined* are gone."""
+    if cc in FAMILIES:
+        return tree
+    seen = Counter()
+    for path, calls in tree.items():
+        *callers, name = path.split(";")
+        if not name.startswith("inlined"):
+            seen[";".join([*(c for c in callers if not c.startswith("inlined")), name])] += calls
+    return seen
 
 
 class Result:
@@ -159,14 +173,22 @@ class Lab:
         """Compiles a file under test/programs, or any absolute path, once for each set of options.
 
         `cc` names the family; the file's ending picks the C, C++ or Fortran compiler.
+        With "wrap-" before it, `furrow wrap` instruments, and only always_inline is inlined.
         `libs` replaces what pkg-config gives for linking.
         """
         source = PROGRAMS / source
+        wraps, cc = instrument and cc.startswith("wrap-"), cc.removeprefix("wrap-")
         compiler = {".cpp": CXX.get(cc, cc), ".f90": "gfortran"}.get(source.suffix.lower(), cc)
-        command = [compiler, "-O2", "-g", "-pthread", "-D_GNU_SOURCE", f"-I{PROGRAMS}",
-                   *(["-finstrument-functions"] if instrument else []),
-                   *self.pkg_config("--cflags", "furrow"), source, *flags,
-                   *(self.pkg_config("--libs", "furrow") if libs is None else libs)]
+        common = ["-O2", "-g", "-pthread", "-D_GNU_SOURCE", f"-I{PROGRAMS}", source, *flags]
+        if wraps and libs is None:
+            command = ["furrow", "wrap", compiler, "-fno-inline", "-DAFTER_INLINING", *common]
+        else:
+            hooks = ["-finstrument-functions"] if instrument else []
+            if wraps:
+                hooks = [*self.furrow("wrap", "--flags", compiler).stdout.split(), "-fno-inline",
+                         "-Wl,-z,now"]
+            command = [compiler, *hooks, *self.pkg_config("--cflags", "furrow"), *common,
+                       *(self.pkg_config("--libs", "furrow") if libs is None else libs)]
         folder = self.cache / hashlib.sha1(repr(command).encode() + source.read_bytes()).hexdigest()
         program = folder / source.stem
         if not program.exists():
