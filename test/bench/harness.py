@@ -46,9 +46,10 @@ def check_uftrace(calls, result):
 
 
 class Bench:
-    def __init__(self, scratch, prefix, runs):
+    def __init__(self, scratch, prefix, runs, seconds):
         self.scratch = scratch
         self.runs = runs
+        self.seconds = seconds
         self.result = scratch / "result"
         self.environment = {name: value for name, value in os.environ.items()
                             if not name.startswith(("FURROW_", "UFTRACE_"))}
