@@ -70,7 +70,7 @@ static char *locate_cause(const struct model *model, const struct loss *loss,
         worst = by_location[i] > by_location[worst] ? i : worst;
     bool is_clear = ns > loss->sum.ns / 10;
     if (is_clear) {
-        finding->cause_ns = ns;
+        finding->cause_ns = MIN(ns, loss->sum.ns);
         describe_place(model, node, by_location, &finding->cause);
     }
     free(by_location);

@@ -1,14 +1,16 @@
 /* Walks back in time along what kept a thread from going on sooner: its own work, or, where it
  * waited, the work of the thread that it waited for. */
 #include "analysis/model.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "trace/progress.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* The cause of a loss is found from this many waits, picked evenly by their length. */
-#define SAMPLES 400
+/* The cause of a loss is found from this many of its waits, and more for each location. */
+#define SAMPLES 1000
+#define SAMPLES_A_LOCATION 4
 
 /* How many communicating calls back two paths are compared, if they do not meet before. */
 #define MOST_CALLS 512
@@ -140,9 +142,27 @@ static void blame_wait(struct model *model, uint32_t location, uint64_t index, u
     tally_free(&balance);
 }
 
-/* `unsampled` is, for each loss, the waiting since its last sample. */
+/* One point lies in every stride, at a scattered place lest it keep in step with a loop. */
+static uint64_t points_before(uint64_t ns, uint64_t stride)
+{
+    uint64_t whole = ns / stride;
+    return whole + (hash_mix(hash_mix(HASH_MULTIPLIER, whole), whole) % stride < ns % stride);
+}
+
+/* How much of a loss this wait stands for; `passed_ns` is the sum of those before it. */
+static uint64_t sample(const struct model *model, const struct sum *loss, uint64_t *passed_ns,
+                       uint64_t wait_ns)
+{
+    uint64_t samples = SAMPLES + SAMPLES_A_LOCATION * (uint64_t)model->trace.location_count;
+    if (loss->count <= samples)
+        return wait_ns;
+    uint64_t stride = loss->ns / samples + 1, before = points_before(*passed_ns, stride);
+    *passed_ns += wait_ns;
+    return (points_before(*passed_ns, stride) - before) * stride;
+}
+
 static void blame_location(struct model *model, uint32_t location, struct loss *losses,
-                           const struct keys *wanted, uint64_t *unsampled)
+                           const struct keys *wanted, uint64_t *passed_ns)
 {
     struct strand *strand = &model->strands[location];
     for (uint64_t i = 0; strand->losses.count && i < strand->steps.count; i++) {
@@ -155,11 +175,7 @@ static void blame_location(struct model *model, uint32_t location, struct loss *
         uint32_t loss = keys_find(wanted, key, sizeof key);
         if (loss == KEY_ABSENT)
             continue;
-        uint64_t stride = losses[loss].sum.ns / SAMPLES + 1;
-        unsampled[loss] += step->wait_ns;
-        uint64_t weight =
-            losses[loss].sum.count <= SAMPLES ? unsampled[loss] : unsampled[loss] / stride * stride;
-        unsampled[loss] -= weight;
+        uint64_t weight = sample(model, &losses[loss].sum, &passed_ns[loss], step->wait_ns);
         if (weight)
             blame_wait(model, location, i, weight, &losses[loss].blame);
     }
@@ -171,10 +187,10 @@ void blame_losses(struct model *model, struct loss *losses, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         keys_add(&wanted, (uint32_t[]){losses[i].sum.what, losses[i].sum.where},
                  sizeof(uint32_t[2]));
-    uint64_t *unsampled = allocate(count, sizeof *unsampled);
+    uint64_t *passed_ns = allocate(count, sizeof *passed_ns);
     progress_begin("looking for causes", count_steps(model));
     for (uint32_t i = 0; count && i < model->trace.location_count; i++)
-        blame_location(model, i, losses, &wanted, unsampled);
-    free(unsampled);
+        blame_location(model, i, losses, &wanted, passed_ns);
+    free(passed_ns);
     keys_free(&wanted);
 }
