@@ -15,4 +15,14 @@ static inline bool role_is_mpi(enum region_role role)
     return role >= ROLE_MPI_OTHER && role <= ROLE_MPI_IO;
 }
 
+static inline bool role_is_cuda(enum region_role role)
+{
+    return role >= ROLE_CUDA_OTHER && role <= ROLE_GPU_WAIT;
+}
+
+static inline bool role_is_openacc(enum region_role role)
+{
+    return role >= ROLE_OPENACC_OTHER && role <= ROLE_OPENACC_WAIT;
+}
+
 #endif

@@ -138,6 +138,8 @@ enum definition_kind {
 
     DEFINITION_MUTING, /* struct journal_muting */
 
+    DEFINITION_GPU, /* starts with a struct journal_gpu_fact; see journal/gpu.h */
+
     /* From here on the content means the same in every process, and holds no definition's id.
      * Finishing keeps one table for each kind, and takes equal content for the same thing. */
     DEFINITION_COUNTER = 32, /* its name */

@@ -68,6 +68,8 @@ static bool definition_is_sound(const struct journal *journal,
     case DEFINITION_MUTING:
         return definition->size == sizeof *muting &&
                is_defined_as(journal, muting->function, DEFINITION_FUNCTION);
+    case DEFINITION_GPU:
+        return true; /* Its readers check its size. */
     case DEFINITION_TALLY:
         return definition->size == sizeof *tally && tally->size_class <= 64;
     case DEFINITION_MEASURE:
@@ -206,6 +208,7 @@ static bool is_call(const struct journal *journal, const struct journal_node *no
 {
     return is_defined_as(journal, node->region, DEFINITION_FUNCTION) ||
            is_defined_as(journal, node->region, DEFINITION_REGION) ||
+           is_defined_as(journal, node->region, DEFINITION_WRAPPED) ||
            is_defined_as(journal, node->region, DEFINITION_SITE) ||
            is_defined_as(journal, node->region, DEFINITION_WORK);
 }
@@ -218,6 +221,7 @@ static void check_tree(struct journal *journal, struct journal_thread_view *thre
             node->parent < i &&
             (node->parent < NODE_FIRST_CALL || is_call(journal, &thread->nodes[node->parent])) &&
             (is_call(journal, node) || is_defined_as(journal, node->region, DEFINITION_TALLY) ||
+             is_defined_as(journal, node->region, DEFINITION_GPU) ||
              is_defined_as(journal, node->region, DEFINITION_MEASURE));
         if (!is_sound) {
             thread->about.node_count = i;

@@ -18,7 +18,7 @@
 
 #define SPAWN_STACK_BYTES (64U << 10)
 
-static char helper_directory[PATH_MAX];
+char helper_directory[PATH_MAX];
 static char helper_path[PATH_MAX];
 static cpu_set_t first_cores;
 static char library_path_variable[4 * PATH_MAX];

@@ -5,6 +5,9 @@
 
 #include "config/settings.h"
 
+/* LIBDIR/furrow, which holds the helper and the modules. */
+extern char helper_directory[PATH_MAX];
+
 void helper_locate(void);
 
 /* A symbol of a library that lies beside the helper. On failure it says why, and gives NULL. */

@@ -75,7 +75,7 @@ static uint32_t adopt(struct journal_definition *definition, const uint32_t *ids
     struct journal_site *site = (struct journal_site *)(definition + 1);
     if (definition->kind == DEFINITION_TALLY || definition->kind == DEFINITION_TIE ||
         definition->kind == DEFINITION_MEASURE || definition->kind == DEFINITION_WORK ||
-        definition->kind == DEFINITION_MUTING)
+        definition->kind == DEFINITION_MUTING || definition->kind == DEFINITION_GPU)
         return 0;
     if ((definition->kind == DEFINITION_FUNCTION || definition->kind == DEFINITION_SITE) &&
         site->caller.module != NO_MODULE)

@@ -54,3 +54,13 @@ void furrow_wrapper_lane_end(struct furrow_lane *lane, uint64_t ticks, uint64_t 
         tree_tally(thread, NO_RECEIVER, bytes);
     stack_close_down_to(thread, thread->frames, ticks);
 }
+
+void furrow_wrapper_lane_add(struct furrow_lane *lane, uint32_t definition, uint64_t amount)
+{
+    struct thread *thread = usable(lane);
+    uint32_t node = thread && definition != WRAPPER_NO_DEFINITION
+                        ? tree_child(thread, NODE_ROOT, definition, 0)
+                        : NODE_ROOT;
+    if (node != NODE_ROOT)
+        thread->nodes[node].ticks += 2 * amount;
+}

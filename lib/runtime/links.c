@@ -45,7 +45,7 @@ static const struct definition *define_subject(const struct call *call)
     const struct definition *region = (const struct definition *)call->subject;
     if (call->return_address)
         return define_function(call);
-    if (region->head.kind != DEFINITION_WRAPPED)
+    if (region->head.kind != DEFINITION_WRAPPED || !call->pc)
         return region;
     struct journal_site site = {locate_address(call->pc), region->id};
     return define(DEFINITION_SITE, &site, sizeof site);

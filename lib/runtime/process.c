@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "runtime/definitions.h"
 #include "runtime/directory.h"
+#include "runtime/gpu_hooks.h"
 #include "runtime/helper.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
@@ -209,6 +210,7 @@ static bool program_has_used_mpi(void)
 static void finish_at_exit(int status, void *unused)
 {
     (void)unused;
+    gpu_hooks_explain();
     if (!process_is_ours())
         return;
     /* The flush that exit() would do next. Done first, it cannot fall to a kill while finishing. */
@@ -229,8 +231,8 @@ static void finish_at_exit(int status, void *unused)
 __attribute__((constructor(101))) static void start_before_main(void)
 {
     const char *preloaded = getenv("LD_PRELOAD");
-    if (!preloaded || !strstr(preloaded, "libfurrow.so"))
-        process_is_recording();
+    if ((!preloaded || !strstr(preloaded, "libfurrow.so")) && process_is_recording())
+        gpu_hooks_set();
 }
 
 /* Other destructors may follow this one, but not a handler that is registered during exit. */

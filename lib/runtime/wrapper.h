@@ -34,7 +34,7 @@ enum clock_kind furrow_wrapper_clock(void);
 /* NULL, which the functions below ignore, if nothing is being recorded. */
 furrow_handle furrow_wrapper_region(const char *name, enum region_role role);
 
-/* `caller` is where in the program the call returns to: its call site. */
+/* `caller` is where in the program the call returns to: its call site. NULL if unknown. */
 void furrow_wrapper_enter(furrow_handle region, const void *caller, uint64_t ticks);
 void furrow_wrapper_leave(furrow_handle region, uint64_t ticks);
 
@@ -63,6 +63,9 @@ void furrow_wrapper_lane_begin(struct furrow_lane *lane, uint32_t work, uint64_t
 void furrow_wrapper_lane_record(struct furrow_lane *lane, uint64_t ticks, enum record_type type,
                                 const void *payload, size_t size);
 void furrow_wrapper_lane_end(struct furrow_lane *lane, uint64_t ticks, uint64_t bytes);
+
+/* Adds to the sum that the lane keeps for a definition, which is no part of its timeline. */
+void furrow_wrapper_lane_add(struct furrow_lane *lane, uint32_t definition, uint64_t amount);
 
 /* One line on stderr. */
 void furrow_wrapper_say(const char *sentence);
