@@ -141,6 +141,8 @@ uint32_t *profile_absorb(struct profile *whole, struct profile *part)
         }
         for (uint32_t i = 0; i < process->muted_count; i++)
             process->muted[i] = regions[process->muted[i]];
+        for (uint32_t i = 0; i < process->gpu.work_count; i++)
+            process->gpu.work[i].region = regions[process->gpu.work[i].region];
         *APPEND(whole->processes, whole->process_count) = *process;
     }
     part->process_count = 0;
@@ -169,6 +171,7 @@ static void free_process(struct profile_process *process)
     free(process->muted);
     free(process->site_uses);
     free(process->messages);
+    gpu_free(&process->gpu);
     free(process->host);
     free(process->command);
 }

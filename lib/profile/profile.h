@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/keys.h"
 #include "base/roles.h"
+#include "profile/gpu.h"
 
 #include <stdint.h>
 
@@ -120,6 +121,7 @@ struct profile_process {
     uint32_t site_use_count;
     struct profile_messages *messages;
     uint32_t messages_count;
+    struct profile_gpu gpu;
 };
 
 struct profile {

@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "profile/document.h"
-#include "profile/format.h"
+#include "profile/gpu_format.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -195,12 +195,9 @@ static void *read_rows(struct reader *reader, json_object *object,
     return rows;
 }
 
-static void *read_table(struct reader *reader, json_object *object, const char *key,
-                        const struct profile_field *fields, size_t row_size, uint32_t *count)
-{
-    return read_rows(reader, get(reader, object, key, json_type_object), fields, FIELDS_PER_ROW,
-                     row_size, count);
-}
+#define READ_TABLE(reader, object, key, fields, rows, count)                        \
+    ((rows) = read_rows(reader, get(reader, object, key, json_type_object), fields, \
+                        COUNT_OF(fields), sizeof *(rows), count))
 
 /* Of a counter's totals, or with NULL of the times. */
 static bool children_fit(const struct profile_thread *thread, const uint64_t *totals)
@@ -221,8 +218,7 @@ static bool children_fit(const struct profile_thread *thread, const uint64_t *to
 
 static void read_paths(struct reader *reader, json_object *object, struct profile_thread *thread)
 {
-    thread->nodes = read_table(reader, object, "paths", node_fields, sizeof *thread->nodes,
-                               &thread->node_count);
+    READ_TABLE(reader, object, "paths", node_fields, thread->nodes, &thread->node_count);
     for (uint32_t i = 0; i < thread->node_count; i++) {
         if (thread->nodes[i].parent != PROFILE_NO_NODE && thread->nodes[i].parent >= i)
             reject(reader, "parent", "names no earlier path");
@@ -297,17 +293,39 @@ static void read_communication(struct reader *reader, json_object *object,
     if (has(object, "clock_error_ns"))
         process->clock_error_ns = get_u64(reader, object, "clock_error_ns");
     if (has(object, "site_uses"))
-        process->site_uses = read_table(reader, object, "site_uses", site_use_fields,
-                                        sizeof *process->site_uses, &process->site_use_count);
+        READ_TABLE(reader, object, "site_uses", site_use_fields, process->site_uses,
+                   &process->site_use_count);
     if (has(object, "messages"))
-        process->messages = read_table(reader, object, "messages", messages_fields,
-                                       sizeof *process->messages, &process->messages_count);
+        READ_TABLE(reader, object, "messages", messages_fields, process->messages,
+                   &process->messages_count);
     for (uint32_t i = 0; i < process->site_use_count; i++)
         if (process->site_uses[i].site >= reader->profile->site_count)
             reject(reader, "site", "names no site");
     for (uint32_t i = 0; i < process->messages_count; i++)
         if (process->messages[i].size_class >= PROFILE_SIZE_CLASSES)
             reject(reader, "size_class", "is out of range");
+}
+
+static void read_gpu_name(struct reader *reader, json_object *name)
+{
+    struct profile_gpu *gpu = &current_process(reader)->gpu;
+    if (json_object_is_type(name, json_type_string))
+        *APPEND(gpu->names, gpu->name_count) = copy_text(json_object_get_string(name));
+    else
+        reject(reader, "names", "is not a list of strings");
+}
+
+static void read_gpu(struct reader *reader, json_object *object, struct profile_process *process)
+{
+    struct profile_gpu *gpu = &process->gpu;
+    reader->part = "the GPUs";
+    read_each(reader, object, "names", read_gpu_name);
+    READ_TABLE(reader, object, "devices", gpu_device_fields, gpu->devices, &gpu->device_count);
+    READ_TABLE(reader, object, "streams", gpu_stream_fields, gpu->streams, &gpu->stream_count);
+    READ_TABLE(reader, object, "work", gpu_work_fields, gpu->work, &gpu->work_count);
+    const char *key = gpu_find_fault(process, reader->profile->region_count);
+    if (key)
+        reject(reader, key, "is out of range");
 }
 
 static void read_process(struct reader *reader, json_object *object)
@@ -329,6 +347,8 @@ static void read_process(struct reader *reader, json_object *object)
     read_muted(reader, object, process);
     read_communication(reader, object, process);
     read_each(reader, object, "threads", read_thread);
+    if (has(object, "gpu"))
+        read_gpu(reader, get(reader, object, "gpu", json_type_object), process);
 }
 
 static bool read_root(struct reader *reader, json_object *root)

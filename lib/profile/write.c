@@ -1,7 +1,8 @@
 /* Streams profile.json: a line for each region, and a line for each column of a call tree. */
 #include "base/files.h"
+#include "base/memory.h"
 #include "base/text.h"
-#include "profile/format.h"
+#include "profile/gpu_format.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -37,11 +38,14 @@ static void write_column(FILE *out, const struct profile_field *field, const voi
     fputc(']', out);
 }
 
+#define WRITE_ROWS(out, key, fields, rows, count) \
+    write_rows(out, key, fields, COUNT_OF(fields), rows, count, sizeof *(rows))
+
 static void write_rows(FILE *out, const char *key, const struct profile_field *fields,
-                       const void *rows, uint32_t count, size_t row_size)
+                       size_t field_count, const void *rows, uint32_t count, size_t row_size)
 {
     fprintf(out, ", \"%s\": {", key);
-    for (int i = 0; i < FIELDS_PER_ROW; i++) {
+    for (size_t i = 0; i < field_count; i++) {
         fputs(i ? ",\n    " : "\n    ", out);
         write_column(out, &fields[i], rows, count, row_size);
     }
@@ -69,8 +73,19 @@ static void write_thread(FILE *out, const struct profile_thread *thread)
             ", \"location\": %" PRIu64 ", \"events\": %" PRIu64
             ", \"last_path\": %s, \"took_signal\": %s",
             thread->location, thread->events, last, thread->took_signal ? "true" : "false");
-    write_rows(out, "paths", node_fields, thread->nodes, thread->node_count, sizeof *thread->nodes);
+    WRITE_ROWS(out, "paths", node_fields, thread->nodes, thread->node_count);
     write_counter_columns(out, thread);
+    fputc('}', out);
+}
+
+static void write_gpu(FILE *out, const struct profile_gpu *gpu)
+{
+    for (uint32_t i = 0; i < gpu->name_count; i++)
+        write_json_text(out, i ? ", " : ",\n  \"gpu\": {\"names\": [", gpu->names[i]);
+    fputc(']', out);
+    WRITE_ROWS(out, "devices", gpu_device_fields, gpu->devices, gpu->device_count);
+    WRITE_ROWS(out, "streams", gpu_stream_fields, gpu->streams, gpu->stream_count);
+    WRITE_ROWS(out, "work", gpu_work_fields, gpu->work, gpu->work_count);
     fputc('}', out);
 }
 
@@ -83,11 +98,11 @@ static void write_optional_parts(FILE *out, const struct profile_process *proces
         write_column(out, &muted_field, process->muted, process->muted_count, muted_field.size);
     }
     if (process->site_use_count)
-        write_rows(out, "site_uses", site_use_fields, process->site_uses, process->site_use_count,
-                   sizeof *process->site_uses);
+        WRITE_ROWS(out, "site_uses", site_use_fields, process->site_uses, process->site_use_count);
     if (process->messages_count)
-        write_rows(out, "messages", messages_fields, process->messages, process->messages_count,
-                   sizeof *process->messages);
+        WRITE_ROWS(out, "messages", messages_fields, process->messages, process->messages_count);
+    if (process->gpu.device_count)
+        write_gpu(out, &process->gpu);
 }
 
 static void write_process(FILE *out, const struct profile_process *process)
