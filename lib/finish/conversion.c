@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "finish/call_tree.h"
+#include "finish/gpu_parts.h"
 #include "finish/measures.h"
 #include "finish/regions.h"
 #include "finish/summary.h"
@@ -23,6 +24,7 @@ static void add_member(struct conversion *conversion)
     struct part *part = conversion->part;
     convert_call_trees(conversion);
     convert_tallies(conversion);
+    convert_gpu(conversion);
     summarize_process(conversion);
     for (uint32_t i = 0; i < conversion->journal->thread_count; i++)
         free(conversion->places[i]);
@@ -30,6 +32,7 @@ static void add_member(struct conversion *conversion)
     struct member member = {.has_trace = conversion->request->wants_trace &&
                                          conversion->journal->identity->trace &&
                                          convert_timeline(conversion)};
+    separate_streams(conversion);
     part->facts.lacks_messages |= !member.has_trace;
     for (enum table table = 0; table < TABLE_COUNT; table++)
         member.maps[table].first = part_table_size(part, table);

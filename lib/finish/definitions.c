@@ -1,6 +1,7 @@
 #include "finish/definitions.h"
 
 #include "base/memory.h"
+#include "finish/gpu_parts.h"
 #include "finish/id_maps.h"
 #include "finish/measures.h"
 #include "finish/mpi.h"
@@ -74,8 +75,8 @@ static void define_location(struct placer *placer, uint64_t location, char *name
 }
 
 /* `process` is NULL for a rank without events. Communicators need its main thread all the same. */
-static void define_process(struct placer *placer, uint32_t number, const char *host,
-                           const struct profile_process *process)
+static struct seat define_process(struct placer *placer, uint32_t number, const char *host,
+                                  const struct profile_process *process)
 {
     struct definer *definer = placer->definer;
     bool is_rank = definer->ranks > 1 && number < definer->ranks;
@@ -89,7 +90,8 @@ static void define_process(struct placer *placer, uint32_t number, const char *h
                       definer_own_string(
                           definer, format_text(is_rank ? "MPI Rank %u" : "Process %u", number)),
                       OTF2_LOCATION_GROUP_TYPE_PROCESS, node + 1, OTF2_UNDEFINED_LOCATION_GROUP));
-    if (!process || (number < definer->ranks && process->threads[0].number != 0)) {
+    if (!process || !process->thread_count ||
+        (number < definer->ranks && process->threads[0].number != 0)) {
         define_location(placer, number, copy_text(MAIN_THREAD_NAME), 0);
         definer->has_failed |= !archive_add_empty_events(definer->archive, number) ||
                                !archive_add_empty_definitions(definer->archive, number);
@@ -97,12 +99,14 @@ static void define_process(struct placer *placer, uint32_t number, const char *h
     for (uint32_t i = 0; process && i < process->thread_count; i++)
         define_location(placer, process->threads[i].location,
                         name_location(process, &process->threads[i]), process->threads[i].events);
+    return (struct seat){placer->group_count - 1, node + 1};
 }
 
 static void define_processes(struct definer *definer)
 {
     const struct part *run = definer->run;
     struct placer placer = {.definer = definer};
+    struct seat *seats = allocate(run->member_count, sizeof *seats);
     define_tree_node(definer, 0, "machine");
     for (uint32_t i = 0; i <= run->member_count; i++) {
         const struct profile_process *process =
@@ -111,9 +115,11 @@ static void define_processes(struct definer *definer)
                (process ? MIN(process->number, definer->ranks) : definer->ranks))
             define_process(&placer, placer.group_count, "unknown", NULL);
         if (process)
-            define_process(&placer, process->number, process->host,
-                           run->members[i].has_trace ? process : NULL);
+            seats[i] = define_process(&placer, process->number, process->host,
+                                      run->members[i].has_trace ? process : NULL);
     }
+    define_streams(definer, seats, (struct seat){placer.group_count, placer.hosts.count + 1});
+    free(seats);
     keys_free(&placer.hosts);
 }
 
@@ -174,8 +180,8 @@ static bool write_global_definitions(const struct part *run, OTF2_Archive *archi
     struct definer definer = {run, archive, OTF2_Archive_GetGlobalDefWriter(archive),
                               .ranks = run->profile.ranks};
     void (*const steps[])(struct definer *) = {
-        define_clock, define_marks,         define_processes, define_regions,
-        define_mpi,   define_region_groups, define_metrics,
+        define_clock, define_marks, define_processes,     define_regions,
+        define_mpi,   define_gpu,   define_region_groups, define_metrics,
     };
     for (size_t i = 0; definer.writer && !definer.has_failed && i < COUNT_OF(steps); i++)
         steps[i](&definer);
@@ -188,7 +194,7 @@ static uint64_t definition_chunk_size(const struct part *run)
 {
     uint64_t locations = run->profile.ranks;
     for (uint32_t i = 0; i < run->member_count; i++)
-        locations += run->profile.processes[i].thread_count;
+        locations += run->profile.processes[i].thread_count + streams_in_trace(run, i);
     uint64_t longest_list = MAX(MAX(locations, run->profile.region_count), longest_id_map(run));
     return MIN(MAX(longest_list * BYTES_A_LIST_ENTRY, SMALL_CHUNK_BYTES), OTF2_CHUNK_SIZE_MAX);
 }

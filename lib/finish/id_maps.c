@@ -1,5 +1,7 @@
 #include "finish/id_maps.h"
 
+#include "finish/gpu_parts.h"
+
 #include <sys/param.h>
 
 /* Events do not refer to the tables that have no entry here. */
@@ -28,38 +30,72 @@ static OTF2_IdMap *make_map(const struct id_map *map, bool *has_failed)
     return made;
 }
 
-static bool write_maps_of(const struct member *member, const struct profile_process *process,
-                          OTF2_Archive *archive)
-{
+struct map_writer {
+    OTF2_Archive *archive;
     OTF2_IdMap *maps[MAPPING_COUNT];
-    bool has_failed = false;
-    bool has_maps = false;
+    bool has_maps, has_failed;
+};
+
+static void make_maps(struct map_writer *it, const struct member *member)
+{
     for (size_t i = 0; i < MAPPING_COUNT; i++) {
-        maps[i] = make_map(&member->maps[mappings[i].table], &has_failed);
-        has_maps |= maps[i] != NULL;
+        it->maps[i] = make_map(&member->maps[mappings[i].table], &it->has_failed);
+        it->has_maps |= it->maps[i] != NULL;
     }
-    for (uint32_t thread = 0; has_maps && !has_failed && thread < process->thread_count; thread++) {
-        OTF2_DefWriter *writer =
-            OTF2_Archive_GetDefWriter(archive, process->threads[thread].location);
-        has_failed = !writer;
-        for (size_t i = 0; !has_failed && i < MAPPING_COUNT; i++)
-            has_failed =
-                maps[i] && OTF2_DefWriter_WriteMappingTable(writer, mappings[i].type, maps[i]);
-        has_failed = has_failed || OTF2_Archive_CloseDefWriter(archive, writer);
-    }
+}
+
+static void free_maps(struct map_writer *it)
+{
     for (size_t i = 0; i < MAPPING_COUNT; i++)
-        if (maps[i])
-            OTF2_IdMap_Free(maps[i]);
-    return !has_failed;
+        if (it->maps[i])
+            OTF2_IdMap_Free(it->maps[i]);
+    it->has_maps = false;
+}
+
+static void write_maps_to(struct map_writer *it, OTF2_LocationRef location)
+{
+    if (!it->has_maps || it->has_failed)
+        return;
+    OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(it->archive, location);
+    it->has_failed = !writer;
+    for (size_t i = 0; !it->has_failed && i < MAPPING_COUNT; i++)
+        it->has_failed =
+            it->maps[i] && OTF2_DefWriter_WriteMappingTable(writer, mappings[i].type, it->maps[i]);
+    it->has_failed = it->has_failed || OTF2_Archive_CloseDefWriter(it->archive, writer);
+}
+
+static void write_thread_maps(struct map_writer *it, const struct member *member,
+                              const struct profile_process *process)
+{
+    make_maps(it, member);
+    for (uint32_t i = 0; i < process->thread_count; i++)
+        write_maps_to(it, process->threads[i].location);
+    free_maps(it);
+}
+
+/* A stream knows one window, which is none of MPI's. */
+static void write_stream_maps(struct map_writer *it, struct member member,
+                              const struct profile_gpu *gpu, uint32_t window)
+{
+    member.maps[TABLE_WINDOWS] = (struct id_map){OWN_GPU_WINDOW, 1, &window};
+    make_maps(it, &member);
+    for (uint32_t i = 0; i < gpu->stream_count; i++)
+        write_maps_to(it, gpu->streams[i].location);
+    free_maps(it);
 }
 
 bool write_id_maps(const struct part *run, OTF2_Archive *archive)
 {
-    bool written = true;
-    for (uint32_t i = 0; written && i < run->member_count; i++)
+    struct map_writer writer = {.archive = archive};
+    uint32_t gpu_window = part_table_size(run, TABLE_WINDOWS);
+    for (uint32_t i = 0; !writer.has_failed && i < run->member_count; i++) {
+        const struct profile_process *process = &run->profile.processes[i];
         if (run->members[i].has_trace)
-            written = write_maps_of(&run->members[i], &run->profile.processes[i], archive);
-    return written;
+            write_thread_maps(&writer, &run->members[i], process);
+        if (streams_in_trace(run, i))
+            write_stream_maps(&writer, run->members[i], &process->gpu, gpu_window++);
+    }
+    return !writer.has_failed;
 }
 
 uint32_t longest_id_map(const struct part *run)

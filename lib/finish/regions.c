@@ -1,6 +1,7 @@
 #include "finish/regions.h"
 
 #include "base/memory.h"
+#include "symbols/names.h"
 #include "symbols/symbols.h"
 
 #include <errno.h>
@@ -163,8 +164,10 @@ static uint32_t add_region_of_length(struct profile *profile, const char *names,
 {
     char *name = memcpy(allocate(length + 1, 1), names, length);
     bool has_mangled = role != ROLE_USER && strlen(name) < length;
-    uint32_t id =
-        add_placeless_region(profile, name, has_mangled ? name + strlen(name) + 1 : name, role);
+    char *kernel = role == ROLE_GPU_KERNEL ? must(name_demangle(name, false)) : NULL;
+    uint32_t id = add_placeless_region(profile, kernel ? kernel : name,
+                                       has_mangled ? name + strlen(name) + 1 : name, role);
+    free(kernel);
     free(name);
     return id;
 }

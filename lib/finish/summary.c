@@ -12,6 +12,7 @@ static const char *const loss_notes[LOSS_COUNT] = {
     [LOSS_RECORDS] = "Messages and other MPI operations that are missing from the trace",
     [LOSS_LONG_TEXT] = "Names and marks that were cut to 4,096 bytes",
     [LOSS_MISUSE] = MISUSE_NOTE,
+    [LOSS_GPU_RECORDS] = "GPU records and NVTX ranges that were dropped, or came without times",
 };
 
 uint64_t count_calls(const struct profile_process *process)

@@ -229,6 +229,11 @@ static void add_thread(struct profile *profile, struct profile_process *process,
     }
     if (location->type == OTF2_LOCATION_TYPE_METRIC && !replay->tree.count)
         return;
+    /* A device's time is not the host's. Only profile.json has all that its views need. */
+    if (location->type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM && replay->trace->by_furrow) {
+        free(replay->tree.nodes);
+        return;
+    }
     *APPEND(process->threads, process->thread_count) =
         (struct profile_thread){.number = location->thread,
                                 .location = location->id,
