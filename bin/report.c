@@ -31,6 +31,11 @@ static const char usage[] =
     "  --sites            MPI time by call site, with bytes and bandwidth\n"
     "  --messages         A histogram of message sizes\n"
     "  --matrix           Who sends how much to whom\n"
+    "  --gpus             Each GPU's busy, idle and overlapping time, and the host's time blocked\n"
+    "  --kernels          Each kernel, with its launch and occupancy\n"
+    "  --transfers        Copies and memsets, with their bandwidth\n"
+    "  --gpu-paths        Copy time against kernel time, by call path\n"
+    "  --advice           What could make the GPU's part faster, and by how much at most\n"
     "  --all              The default views and the messages, with nothing left out\n"
     "What to show:\n"
     "  --over-ranks       Min, mean, max and imbalance over the ranks, instead of their sum\n"
@@ -76,6 +81,11 @@ static const struct option long_options[] = {
     {"sites", no_argument, NULL, OPTION_VIEW + VIEW_SITES},
     {"messages", no_argument, NULL, OPTION_VIEW + VIEW_MESSAGES},
     {"matrix", no_argument, NULL, OPTION_VIEW + VIEW_MATRIX},
+    {"gpus", no_argument, NULL, OPTION_VIEW + VIEW_GPUS},
+    {"kernels", no_argument, NULL, OPTION_VIEW + VIEW_KERNELS},
+    {"transfers", no_argument, NULL, OPTION_VIEW + VIEW_TRANSFERS},
+    {"gpu-paths", no_argument, NULL, OPTION_VIEW + VIEW_GPU_PATHS},
+    {"advice", no_argument, NULL, OPTION_VIEW + VIEW_ADVICE},
     {"over-ranks", no_argument, NULL, OPTION_OVER_RANKS},
     {"rank", required_argument, NULL, OPTION_PROCESS},
     {"metric", required_argument, NULL, OPTION_METRIC},

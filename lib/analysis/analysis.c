@@ -1,3 +1,4 @@
+#include "analysis/gpu_advice.h"
 #include "analysis/model.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -150,6 +151,8 @@ bool analyze(struct analysis *analysis, const char *anchor_path, const struct pr
         find_waits(&model, options, analysis);
         find_critical_path(&model, options->top, analysis);
         add_notes(&model, analysis);
+        if (profile)
+            advise_on_gpus(&analysis->findings, profile, NULL, profile->process_count);
         findings_rank(&analysis->findings);
         done = scratch_is_sound(&model.scratch, error);
     }

@@ -2,6 +2,7 @@
 #include "report/report.h"
 
 #include "base/memory.h"
+#include "report/gpu.h"
 #include "report/labels.h"
 #include "report/paths.h"
 
@@ -62,6 +63,8 @@ static void choose_default_views(struct report *report)
     views[VIEW_SITES] = report->profile->site_count > 0;
     views[VIEW_BALANCE] = report->rank_count > 1 && has_mpi(report->profile);
     views[VIEW_MESSAGES] = views[VIEW_MATRIX] = views[VIEW_SITES] && !report->overview;
+    for (enum report_view view = VIEW_GPUS; view <= VIEW_ADVICE; view++)
+        views[view] = has_gpus(report);
 }
 
 static bool choose_views(struct report *report, struct error *error)
@@ -162,12 +165,13 @@ static void write_sections(struct report *report)
 
 static void write_report(struct report *report)
 {
-    static void (*const views[VIEW_COUNT])(struct report *) = {[VIEW_COUNTERS] = write_quantities,
-                                                               [VIEW_BALANCE] = write_balance,
-                                                               [VIEW_SITES] = write_sites,
-                                                               [VIEW_MESSAGES] =
-                                                                   write_message_sizes,
-                                                               [VIEW_MATRIX] = write_matrix};
+    static void (*const views[VIEW_COUNT])(struct report *) = {
+        [VIEW_COUNTERS] = write_quantities, [VIEW_BALANCE] = write_balance,
+        [VIEW_SITES] = write_sites,         [VIEW_MESSAGES] = write_message_sizes,
+        [VIEW_MATRIX] = write_matrix,       [VIEW_GPUS] = write_gpus,
+        [VIEW_KERNELS] = write_kernels,     [VIEW_TRANSFERS] = write_transfers,
+        [VIEW_GPU_PATHS] = write_gpu_paths, [VIEW_ADVICE] = write_gpu_advice,
+    };
     const struct writer *writer = writers[report->options.format];
     writer->begin(report);
     for (enum report_view view = 0; view < VIEW_COUNT; view++) {

@@ -19,6 +19,11 @@ enum report_view {
     VIEW_SITES,
     VIEW_MESSAGES,
     VIEW_MATRIX,
+    VIEW_GPUS,
+    VIEW_KERNELS,
+    VIEW_TRANSFERS,
+    VIEW_GPU_PATHS,
+    VIEW_ADVICE,
     VIEW_COUNT
 };
 enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV, REPORT_FILTER };
