@@ -10,6 +10,8 @@ foreach(part base config filter metrics counters journal symbols profile trace a
   add_subdirectory(lib/${part})
 endforeach()
 add_subdirectory(wrappers/mpi)
+add_subdirectory(wrappers/cuda)
+add_subdirectory(wrappers/openacc)
 add_subdirectory(bin)
 if(CMAKE_Fortran_COMPILER)
   add_subdirectory(fortran)

@@ -69,6 +69,17 @@ static bool calls_hooks(Elf *elf)
     return false;
 }
 
+static bool mentions_gpu(Elf *elf)
+{
+    static const char *const signs[] = {"libcuda", "NVTX_INJECTION", "GOACC_"};
+    size_t size;
+    const char *bytes = elf_rawfile(elf, &size);
+    for (size_t i = 0; bytes && i < COUNT_OF(signs); i++)
+        if (memmem(bytes, size, signs[i], strlen(signs[i])))
+            return true;
+    return false;
+}
+
 /* The shortest name is that of the C library, which the other bindings add to. */
 static void read_libraries(struct program *program, char *list)
 {
@@ -105,6 +116,7 @@ bool program_inspect(struct program *program, const char *name, struct error *er
         return true; /* A script: what it starts inherits the libraries. */
     char *loader = find_loader(elf);
     program->calls_furrow = calls_hooks(elf);
+    program->uses_gpu = !program->calls_furrow && mentions_gpu(elf);
     elf_end(elf);
     if (!loader)
         return fail(error,

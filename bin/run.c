@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "commands.h"
 #include "config/options.h"
+#include "journal/gpu.h"
 #include "libraries.h"
 #include "program.h"
 
@@ -112,7 +113,7 @@ static const struct wrapper *guess_wrapper(const struct request *request,
     const char *family = getenv("OMPI_COMM_WORLD_RANK") ? "openmpi"
                          : getenv("PMI_RANK")           ? "mpich"
                                                         : NULL;
-    if (!family && !program->calls_furrow && !request->settings.quiet)
+    if (!family && !program->calls_furrow && !program->uses_gpu && !request->settings.quiet)
         say("the program is neither instrumented nor linked with MPI; there will be a result only "
             "if it loads or starts one that is");
     const struct wrapper *launchers = family ? wrapper_named(family) : NULL;
@@ -157,6 +158,15 @@ static bool preload(const char *directory, const char *suffix, const char *name,
     return is_usable;
 }
 
+/* Each is loaded only once the program uses what it is for. Another tool's stays in place. */
+static void offer_module(const char *variable, const char *directory, const char *module)
+{
+    char *path = format_text("%s/furrow/%s", directory, module);
+    if (access(path, R_OK) == 0)
+        setenv(variable, path, false);
+    free(path);
+}
+
 static bool preload_all(const struct wrapper *wrapper, struct error *error)
 {
     char *directory = library_directory(error);
@@ -164,6 +174,9 @@ static bool preload_all(const struct wrapper *wrapper, struct error *error)
         return false;
     bool is_set = preload(directory, "", "", error) &&
                   (!wrapper || preload(directory, "-mpi-", wrapper->name, error));
+    offer_module("CUDA_INJECTION64_PATH", directory, CUDA_MODULE);
+    offer_module("NVTX_INJECTION64_PATH", directory, NVTX_MODULE);
+    offer_module("ACC_PROFLIB", directory, OPENACC_MODULE);
     free(directory);
     return is_set;
 }

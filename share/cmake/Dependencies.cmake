@@ -15,6 +15,7 @@ pkg_check_modules(MUPARSER QUIET muparser>=2.2)
 pkg_check_modules(PAPI QUIET IMPORTED_TARGET papi>=6)
 find_library(IBERTY_LIBRARY iberty)
 include(${PROJECT_SOURCE_DIR}/wrappers/mpi/Find.cmake)
+include(${PROJECT_SOURCE_DIR}/wrappers/cuda/Find.cmake)
 
 # check_language() remembers a failure, which would hide a compiler that is installed later.
 if(NOT CMAKE_Fortran_COMPILER)
@@ -38,6 +39,8 @@ furrow_part("MPI: MPICH and its kin" MPI_mpich_title "${MPI_mpich_title}" "libmp
 if(MPI_other_title)
   furrow_part("MPI: another" MPI_other_title "${MPI_other_title}" "")
 endif()
+furrow_part("CUDA and NVTX" CUDA_TITLE "${CUDA_TITLE}" "the CUDA toolkit, 12 or later,")
+furrow_part("OpenACC" OPENACC_INCLUDE_DIR "acc_prof.h" gcc)
 require_parts()
 
 add_library(Dep::jsonc ALIAS PkgConfig::JSONC)

@@ -1,0 +1,127 @@
+/* The driver loads this module while it starts, as CUDA_INJECTION64_PATH tells it to. */
+#include "buffers.h"
+#include "calls.h"
+#include "records.h"
+#include "runtime/wrapper.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FLUSH_PERIOD_NS (NS_PER_SECOND / 4)
+
+static pid_t owner; /* a forked child has neither CUPTI's threads nor a usable driver */
+static pthread_t flusher;
+static bool has_flusher;
+static sem_t time_to_stop;
+
+static void explain_absence(const char *reason)
+{
+    struct journal_gpu_note note = {{GPU_FACT_NOTE, 0}, ""};
+    snprintf(note.reason, sizeof note.reason, "%s", reason);
+    furrow_wrapper_define(DEFINITION_GPU, &note, sizeof note);
+}
+
+static void explain_failure(CUptiResult result)
+{
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
+        explain_absence("another tool, such as a profiler or a debugger, holds CUPTI");
+        return;
+    }
+    const char *name = "an unknown error";
+    char reason[200];
+    cuptiGetResultString(result, &name);
+    snprintf(reason, sizeof reason,
+             "CUPTI did not start (%s). It needs a device, and a driver for CUDA %d or later", name,
+             CUDA_VERSION / 1000);
+    explain_absence(reason);
+}
+
+static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                 const void *data)
+{
+    (void)unused;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        records_note_context(((const CUpti_ResourceData *)data)->context);
+    else if (calls_record(domain, id, data) && owner == getpid())
+        buffers_flush(false);
+}
+
+/* CUPTI's own periodic flush gives up full buffers only. */
+static void *flush_periodically(void *unused)
+{
+    for (;;) {
+        uint64_t ns = clock_ns(CLOCK_MONOTONIC) + FLUSH_PERIOD_NS;
+        struct timespec until = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
+        if (sem_clockwait(&time_to_stop, CLOCK_MONOTONIC, &until) == 0)
+            return unused;
+        buffers_flush(false);
+    }
+}
+
+/* None of the program's signals may go to this thread. */
+static void start_flusher(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    sem_init(&time_to_stop, 0, 0);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    has_flusher = pthread_create(&flusher, NULL, flush_periodically, NULL) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* By the time of a destructor, the driver may be gone. */
+static void flush_at_exit(void)
+{
+    if (owner != getpid())
+        return;
+    sem_post(&time_to_stop);
+    if (has_flusher)
+        pthread_join(flusher, NULL);
+    buffers_flush(true);
+    if (!records_have_shown_a_device())
+        explain_absence("the CUDA driver found no device");
+}
+
+static CUptiResult listen_to_calls(CUpti_SubscriberHandle subscriber)
+{
+    CUptiResult result = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                             CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
+    result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+    return result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
+}
+
+/* Subscribing comes first: it is how CUPTI tells that another tool is there. */
+static void start(void)
+{
+    CUpti_SubscriberHandle subscriber = NULL;
+    CUptiResult result = cuptiSubscribe(&subscriber, on_callback, NULL);
+    bool has_subscribed = result == CUPTI_SUCCESS;
+    result = result ? result : buffers_register();
+    result = result ? result : records_enable();
+    result = result ? result : listen_to_calls(subscriber);
+    if (result != CUPTI_SUCCESS) {
+        if (has_subscribed)
+            cuptiUnsubscribe(subscriber);
+        explain_failure(result);
+        return;
+    }
+    owner = getpid();
+    start_flusher();
+    atexit(flush_at_exit);
+}
+
+/* Always reports success, so that the program goes on whatever becomes of the recording. */
+__attribute__((visibility("default"))) int InitializeInjection(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    if (furrow_wrapper_is_recording())
+        pthread_once(&once, start);
+    errno = saved_errno;
+    return 1;
+}
