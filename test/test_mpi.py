@@ -152,6 +152,9 @@ def check_files(result, trace):
             for each in trace.within("main", rank, "IO_CREATE_HANDLE")] == [
         ("both.dat", "READ_WRITE"), ("zero.dat", "WRITE_ONLY"),
         ("both.dat", "READ_WRITE"), ("one.dat", "WRITE_ONLY")]
+    assert [each.pick("Handle", "Offset Request", "Whence")
+            for each in trace.within("main", 1, "IO_SEEK")] == [
+        ("one.dat", "-3", "FROM_END"), ("one.dat", 2, "FROM_CURRENT"), ("one.dat", 5, "FROM_START")]
     assert len(trace.within("main", None, "IO_DESTROY_HANDLE")) == 4
     assert not [path for path in result.tree() if path.count("MPI_") > 1]
 
@@ -186,4 +189,5 @@ def test_fortran(mpi, binding):
     assert trace.within("MPI_Put", 0)[0].pick("Remote", "Bytes") == (1, 12)
     assert trace.within("MPI_File_write_all", 0)[1].pick("Handle", "Bytes Result") == (
         "values.dat", 8)
+    assert trace.within("MPI_File_seek", 0)[0].fields["Offset Request"] == 5_000_000_000
     assert {site["file"].rpartition("/")[2] for site in result.profile["sites"]} == {"bindings.F90"}

@@ -4,6 +4,7 @@
 #include "journal/mpi.h"
 
 _Static_assert((int)COLLECTIVE_DESTROY == OTF2_COLLECTIVE_OP_DESTROY_HANDLE, "the same order");
+_Static_assert((int)FROM_END == OTF2_IO_SEEK_FROM_END, "the same order");
 _Static_assert(PEER_NONE == (uint32_t)OTF2_COLLECTIVE_ROOT_NONE &&
                    ROOT_IS_SELF == (uint32_t)OTF2_COLLECTIVE_ROOT_SELF &&
                    ROOT_IS_IN_OWN_GROUP == (uint32_t)OTF2_COLLECTIVE_ROOT_THIS_GROUP,
@@ -176,7 +177,7 @@ static bool write_file_operation(struct record_writer *writer, enum mpi_record t
                                  const struct record_operation *it)
 {
     uint32_t file = conversion_id(writer->conversion, it->object, DEFINITION_FILE);
-    if (file == NO_ID)
+    if (file == NO_ID || (type == RECORD_SEEK && it->kind > FROM_END))
         return false;
     if (type == RECORD_OPEN)
         write_open(writer, file, it->kind);
@@ -186,6 +187,8 @@ static bool write_file_operation(struct record_writer *writer, enum mpi_record t
         WRITE(IoOperationComplete, file, it->sent, it->id);
     else if (type == RECORD_TRANSFER_CANCELLED)
         WRITE(IoOperationCancelled, file, it->id);
+    else if (type == RECORD_SEEK)
+        WRITE(IoSeek, file, (int64_t)it->sent, it->kind, OTF2_UNDEFINED_UINT64);
     else
         WRITE(IoDestroyHandle, file);
     return true;

@@ -76,6 +76,7 @@ enum mpi_record {
     RECORD_TRANSFER_DONE,
     RECORD_TRANSFER_CANCELLED,
     RECORD_CLOSE,
+    RECORD_SEEK, /* `sent` is the signed offset, and `kind` an enum whence */
     RECORD_MPI_END
 };
 
@@ -148,6 +149,9 @@ enum access {
     ACCESS_FETCH_AND_ACCUMULATE,
     ACCESS_COMPARE_AND_SWAP,
 };
+
+/* In OTF2's order. */
+enum whence { FROM_START, FROM_CURRENT, FROM_END };
 
 enum file_flags {
     FILE_READS = 1 << 0,

@@ -49,6 +49,12 @@ static inline MPI_Count count_of(const struct call *call, enum argument argument
     return call->function->has_large_counts ? (MPI_Count)count : (int)count;
 }
 
+static inline MPI_Offset offset_of(const struct call *call, enum argument argument)
+{
+    return call->binding == BINDING_C ? (MPI_Offset)*word_of(call, argument)
+                                      : *(const MPI_Offset *)address_of(call, argument);
+}
+
 #ifdef PMPI_Comm_f2c
 #define CONVERTER(name) PMPI_##name
 #define CONVERTING_IS_A_CALL false

@@ -46,6 +46,7 @@ enum argument {
     ARG_DONE_COUNT,
     ARG_INDICES,
     ARG_MODE,
+    ARG_OFFSET,
     ARG_TEXT,
     ARG_END
 };

@@ -64,6 +64,20 @@ static bool find_file(struct call *call)
     return call->object || count_loss();
 }
 
+/* MPI is not asked where it has led: for the shared pointer, that would take a lock on a file. */
+static void sought(struct call *call)
+{
+    int whence = int_of(call, ARG_MODE);
+    struct record_operation it = {((struct file *)call->object)->id,
+                                  .kind = whence == MPI_SEEK_SET   ? FROM_START
+                                          : whence == MPI_SEEK_CUR ? FROM_CURRENT
+                                                                   : FROM_END,
+                                  .sent = (uint64_t)offset_of(call, ARG_OFFSET)};
+    RECORD(call, RECORD_SEEK, &it);
+}
+
+const struct meaning meaning_seek = {find_file, .after = sought};
+
 static bool begin_transfer(struct call *call)
 {
     if (!find_file(call))

@@ -40,7 +40,8 @@ PARAMETERS = {
     "COUNT": "count incount",
     "DONE_COUNT": "outcount",
     "INDICES": "array_of_indices index indx",
-    "MODE": "amode lock_type level",
+    "MODE": "amode lock_type level whence",
+    "OFFSET": "offset",
     "TEXT": "comm_name win_name filename stringtag",
 }
 
@@ -167,6 +168,7 @@ FAMILIES = [
     Family("file_open", "file_open", "IO", "COMM FILE TEXT MODE"),
     Family("file_close", "file_close", "IO", "FILE"),
     Family("file_sync", "transfer", "IO", "FILE", "FILE_COLLECTIVE"),
+    Family("file_seek(_shared)?", "seek", "IO", "FILE OFFSET MODE"),
     *transfers("read"),
     *transfers("write"),
     Family(r"file_(read|write)_\w+_end", "split_end", "IO", "FILE STATUS"),

@@ -89,6 +89,7 @@ program bindings
   call MPI_File_open(twin, 'values.dat  ', MPI_MODE_WRONLY + MPI_MODE_CREATE, MPI_INFO_NULL, &
                      file ERROR)
   call MPI_File_write_all(file, values, 2, MPI_INTEGER, MPI_STATUS_IGNORE ERROR)
+  call MPI_File_seek(file, 5000000000_MPI_OFFSET_KIND, MPI_SEEK_SET ERROR)
   call MPI_File_close(file ERROR)
 
   call MPI_Comm_free(twin ERROR)

@@ -79,6 +79,9 @@ static void own_file(void)
     MPI_File_open(MPI_COMM_SELF, rank ? "one.dat" : "zero.dat", MPI_MODE_WRONLY | MPI_MODE_CREATE,
                   MPI_INFO_NULL, &file);
     MPI_File_write(file, data, 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_seek(file, -3, MPI_SEEK_END);
+    MPI_File_seek(file, 2, MPI_SEEK_CUR);
+    MPI_File_seek_shared(file, 5, MPI_SEEK_SET);
     MPI_File_close(&file);
 }
 
