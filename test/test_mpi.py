@@ -1,4 +1,5 @@
 """What MPI's calls become in the trace, from every binding."""
+import platform
 import re
 from collections import Counter
 
@@ -106,6 +107,15 @@ def test_collectives_and_communicators(mpi):
     assert re.search(r'Name: "twin".*Parent: "MPI_COMM_WORLD"', definitions)
     assert summary["paths"]["main;called_back;MPI_Comm_free;on_delete;MPI_Barrier"] == 3
     assert summary["paths"] == result.tree()
+
+
+def test_a_callback_that_jumps_into_mpi(mpi):
+    if platform.machine() != "x86_64":
+        pytest.skip("only x86-64 tells such a jump from MPI's own calls")
+    result = mpi.trace(1, mpi.build("callbacks.c", "-O2", "-fno-instrument-functions"))
+    judge_complete(result, 1)
+    assert result.tree()["MPI_Comm_dup;MPI_Comm_dup"] == 1
+    assert result.tree()["MPI_Comm_free;MPI_Comm_free"] == 1
 
 
 def test_one_sided(mpi):

@@ -86,11 +86,25 @@ static bool is_mpi_file(const char *file)
     return false;
 }
 
+/* A callback that ends in `return MPI_Comm_free(...)` may jump there, and so leave the return
+ * address of MPI's call through its pointer. MPI calls its own functions by name. */
+static bool follows_callback(const void *code)
+{
+#ifdef __x86_64__
+    const uint8_t *end = code;
+    bool is_by_name = end[-5] == 0xe8 || (end[-6] == 0xff && end[-5] == 0x15); /* or by the GOT */
+    return !is_by_name && strcmp(file_holding(code), file_holding(PMPI(Init))) == 0;
+#else
+    (void)code;
+    return false;
+#endif
+}
+
 uintptr_t library_answers[KEPT_ANSWERS];
 
 uintptr_t library_answer(const void *code)
 {
-    return (uintptr_t)code << 1 | is_mpi_file(file_holding(code));
+    return (uintptr_t)code << 1 | (is_mpi_file(file_holding(code)) && !follows_callback(code));
 }
 
 static const void *value_of(const char *pointer_variable)
