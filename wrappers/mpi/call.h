@@ -89,6 +89,7 @@ struct entry_state {
     int first_index;
     furrow_handle region;
     void *real;
+    const void *own_caller; /* the latest place in MPI that has called it */
 };
 
 /* A function in one binding. */

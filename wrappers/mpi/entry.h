@@ -117,6 +117,12 @@ ALWAYS_INLINE word run(struct call *call, const struct entry *entry, const struc
     return result;
 }
 
+/* MPICH's Fortran goes through the C functions. The busiest ask this before all else. */
+ALWAYS_INLINE bool is_known_own_call(const struct entry_state *state, const void *caller)
+{
+    return OBSERVE(state->own_caller) == caller && is_inside_mpi;
+}
+
 /* A call from inside another is MPI's own business, unless it comes from a callback. */
 ALWAYS_INLINE word intercept_inline(const struct entry *entry, const struct meaning *meaning,
                                     word *words, const void *caller)
@@ -124,8 +130,13 @@ ALWAYS_INLINE word intercept_inline(const struct entry *entry, const struct mean
     if (UNLIKELY(!OBSERVE(entry->state->real)))
         entry_prepare(entry);
     bool was_inside = is_inside_mpi;
-    if (UNLIKELY(entry->state->is_passed_on) || (was_inside && library_holds(caller)))
+    if (UNLIKELY(entry->state->is_passed_on))
         return forward(entry, words);
+    if (UNLIKELY(was_inside) && library_holds(caller)) {
+        if (OBSERVE(entry->state->own_caller) != caller)
+            PUBLISH(entry->state->own_caller, caller);
+        return forward(entry, words);
+    }
     uint64_t handles[FEW_REQUESTS];
     MPI_Status statuses[FEW_REQUESTS];
     struct call call = {entry,  entry->function, entry->binding, words,

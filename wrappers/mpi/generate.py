@@ -128,11 +128,14 @@ def entry_text(function: Function, entry: Entry) -> str:
     is_busy = function.name in BUSIEST
     meaning = family_of(function.name).meaning
     intercept = f"intercept_inline(&entry, &meaning_{meaning}" if is_busy else "intercept(&entry"
+    shortcut = ("    if (is_known_own_call(&state, __builtin_return_address(0)))\n"
+                f"        return ((word (*)({parameters}))state.real)({', '.join(words)});\n")
     return (f'EXPORTED({result} wrap_{symbol}({parameters}), "{symbol}");\n'
             f"{'__attribute__((flatten)) ' * is_busy}{result} wrap_{symbol}({parameters})\n{{\n"
             "    static struct entry_state state;\n"
             f'    static const struct entry entry = {{&about_{function.name}, &state, "{symbol}", '
             f'"{entry.profiling_symbol}", BINDING_{entry.binding}, {count}, {error_place}}};\n'
+            f"{shortcut * (is_busy and entry.binding == 'C')}"
             f"    word words[{FEW_WORDS if count <= FEW_WORDS else MANY_WORDS}] = "
             f"{{{', '.join(words) or 0}}};\n"
             f"    return as_{result}({intercept}, words, __builtin_return_address(0)));\n"

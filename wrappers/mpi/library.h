@@ -43,7 +43,7 @@ extern uintptr_t library_answers[KEPT_ANSWERS] __attribute__((visibility("hidden
 uintptr_t library_answer(const void *code);
 
 /* True for the code of MPI itself, its bindings and plug-ins, and for that of the wrappers.
- * MPICH's Fortran makes this a question in every call. */
+ * MPICH's Fortran makes this a question in most calls. */
 static inline bool library_holds(const void *code)
 {
     uintptr_t *place =
