@@ -62,6 +62,7 @@ def test_work_is_credited_to_the_call_that_launched_it(cuda, trace):
 def test_trace_has_streams_on_the_hosts_clock(cuda):
     result = cuda.trace("tour")
     assert result.judge()["calls"][STENCIL] == 3
+    cuda.lab.furrow("check", result.directory)
     lines = timelines(result)
     kernels, copies = lines[GPU, "Stream 7"], lines[GPU, "Stream 8"]
     assert [piece.end - piece.start for piece in kernels] == [us(2000)] * 3 + [us(20)]
@@ -102,6 +103,16 @@ def test_report_shows_the_device_apart_from_the_host(cuda, lab):
     for source in ([], ["--from-trace"]):
         flat = lab.furrow("report", "--flat", *source, result.directory).stdout
         assert "cudaLaunchKernel" in flat and "stencil" not in flat
+
+
+@pytest.mark.parametrize("settings", [{}, {"trace_limit": "40K"}, {"trace_delay": "15ms"}])
+def test_other_commands_read_streams_whole_or_cut(cuda, lab, settings):
+    result = cuda.trace("scattered", **settings)
+    assert 0 < result.judge()["calls"]["brief"]
+    assert ("The timeline" in result.notes) == bool(settings)
+    assert work(result)["main;scattered;cudaLaunchKernel", "brief"] == 600
+    lab.furrow("check", result.directory)
+    assert "grid x" in lab.furrow("dump", result.directory).stdout
 
 
 def test_furrow_run_needs_no_linking(cuda, lab):
@@ -179,6 +190,13 @@ def test_memory_and_lanes_are_bounded(cuda):
     assert final_kib - halfway_kib < 3000
 
 
+def test_a_record_from_before_all_that_is_remembered_is_owned_up_to(cuda):
+    result = cuda.trace("straggler", trace="off")
+    assert "The busy time of GPU 0 is a lower bound" in result.notes
+    assert us(140000) == cuda.view(result, "--gpus")[0]["busy_ns"]
+    assert work(result)["main;straggler;cudaLaunchKernel", "brief"] == 1
+
+
 def test_work_from_a_pause_is_left_out(cuda):
     assert [row["name"] for row in cuda.view(cuda.trace("paused"), "--kernels")] == ["brief"]
 
@@ -206,6 +224,7 @@ def test_ranks_keep_their_devices_apart(cuda, lab):
     result = mpi.trace(3, program, "ranks")
     assert said(result) == []
     result.judge()
+    lab.furrow("check", result.directory)
     lines = timelines(result)
     for rank, first in (1, "brief"), (2, "narrow"):
         assert work(result, rank)["main;ranks;cudaLaunchKernel", "narrow"] == 10
@@ -282,4 +301,5 @@ def test_a_damaged_profile_is_refused(cuda, lab):
         profile = result.profile
         profile["processes"][0]["gpu"][table][column][0] = 4000000000
         (lab.directory / "profile.json").write_text(json.dumps(profile))
-        assert "of the GPUs is out of range" in lab.furrow("report", "profile.json", status=2).stderr
+        refusal = lab.furrow("report", "profile.json", status=2).stderr
+        assert "of the GPUs is out of range" in refusal

@@ -1,5 +1,4 @@
 """Each planted flaw gives its advice, with a bound that holds, and its cure gives none."""
-import json
 import re
 
 import pytest
@@ -57,5 +56,5 @@ def test_advice_is_ranked_in_both_commands(cuda, lab):
     result, advice = run(cuda, "two_flaws", trace="on")
     assert [row["kind"] for row in advice] == ["gpu_small_grid", "gpu_spills"]
     assert 0 < result.report.index("Kernel narrow has") < result.report.index("Kernel spilling")
-    analysis = json.dumps(json.loads(lab.furrow("analyze", "--format=json", result.directory).stdout))
+    analysis = lab.furrow("analyze", "--format=json", result.directory).stdout
     assert re.findall(r'"(gpu_\w+)"', analysis) == ["gpu_small_grid", "gpu_spills"]

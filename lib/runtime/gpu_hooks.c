@@ -171,6 +171,9 @@ static const char *reason_for_absence(void)
 
 void gpu_hooks_explain(void)
 {
+    /* A forked child that recorded nothing leaves this to its parent. */
+    if (survey.has_searched && !process_is_ours())
+        return;
     struct shield shield;
     shield_raise(&shield);
     take_survey();

@@ -122,6 +122,14 @@ NOINLINE static void endless(void)
     }
 }
 
+NOINLINE static void straggler(void)
+{
+    for (int i = 0; i < 140000; i++)
+        gpu_launch_at(7, &(struct kernel){"early", 1, 400, 256, 16, 0, 0}, 100 + 2 * i);
+    gpu_reset();
+    gpu_launch_at(7, &brief, 10);
+}
+
 NOINLINE static void paused(void)
 {
     gpu_launch(7, &brief);
@@ -203,6 +211,7 @@ int main(int argc, char **argv)
     SCENARIO(spoiled);
     SCENARIO(polls);
     SCENARIO(endless);
+    SCENARIO(straggler);
     SCENARIO(paused);
     SCENARIO(lingers);
     SCENARIO(resets);

@@ -1,0 +1,28 @@
+/* The least that any CUPTI activity client costs: it takes the records, and throws them away. */
+#include <cupti.h>
+#include <stdlib.h>
+
+#define BUFFER_BYTES (8U << 20)
+
+static void CUPTIAPI lend(uint8_t **buffer, size_t *size, size_t *most_records)
+{
+    *buffer = malloc(BUFFER_BYTES);
+    *size = *buffer ? BUFFER_BYTES : 0;
+    *most_records = 0;
+}
+
+static void CUPTIAPI discard(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                             size_t used)
+{
+    (void)context, (void)stream, (void)size, (void)used;
+    free(buffer);
+}
+
+/* A baseline that records nothing would be no baseline. */
+int InitializeInjection(void)
+{
+    if (cuptiActivityRegisterCallbacks(lend, discard) != CUPTI_SUCCESS ||
+        cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) != CUPTI_SUCCESS)
+        abort();
+    return 1;
+}
