@@ -3,6 +3,7 @@ import gzip
 import json
 import signal
 import subprocess
+from collections import defaultdict
 
 import pytest
 from otf2 import MetricMode, Type
@@ -46,11 +47,15 @@ def calls(events):
 
 
 def flows(events):
-    ends = {event["id"]: event for event in events if event["ph"] == "f"}
-    starts = [event for event in events if event["ph"] == "s"]
-    assert len(starts) == len(ends)
-    return sorted((start["pid"], start["ts"] / 1000, ends[start["id"]]["pid"],
-                   ends[start["id"]]["ts"] / 1000, start["args"]["bytes"]) for start in starts)
+    """(pid, sent, pid, received, bytes). Each end must lie on a message's instant."""
+    instants = {(event["tid"], event["ts"]): event for event in events
+                if (event["ph"], event["cat"]) == ("i", "message")}
+    ends = defaultdict(list)
+    for event in events:
+        if event["ph"] in "sf":
+            ends[event["id"]].append(instants[event["tid"], event["ts"]])
+    return sorted((send["pid"], send["ts"] / 1000, receive["pid"], round(receive["ts"] / 1000, 6),
+                   send["args"]["bytes"]) for send, receive in ends.values())
 
 
 def counters(events):
@@ -68,7 +73,7 @@ def test_calls_messages_counters_and_titles(lab, run):
     assert [call[1:] for call in calls(events) if call[0] == 1] == [
         ("MPI_Send", 20, 21), ("MPI_Send", 60, 61), ("main", 0, 100), ("solve", 0, 20),
         ("solve", 21, 60)]
-    assert flows(events) == [(1, 20, 2, 22, 8), (1, 60, 2, 71, 16)]
+    assert flows(events) == [(1, 20, 2, 21.999999, 8), (1, 60, 2, 70.999999, 16)]
     assert counters(events) == [("cycles per second (thread 1)", 10, 5000),
                                 ("cycles per second (thread 1)", 20, 10000)]
     titles = {(event["tid"], event["args"].get("name")) for event in events if event["ph"] == "M"}
@@ -79,7 +84,7 @@ def test_a_window_cuts_calls_and_keeps_whole_messages(lab, run):
     events = export(lab, "--from", "15ms", "--to", "65ms", "--match", "main|solve|write", run)
     assert calls(events) == [(1, "main", 15, 65), (1, "solve", 15, 20), (1, "solve", 21, 60),
                              (2, "main", 15, 65), (2, "write", 22, 65)]
-    assert flows(events) == [(1, 20, 2, 22, 8)]
+    assert flows(events) == [(1, 20, 2, 21.999999, 8)]
     assert [time for _, time, _ in counters(events)] == [15, 20]
 
 

@@ -154,6 +154,7 @@ bool analyze(struct analysis *analysis, const char *anchor_path, const struct pr
         if (profile)
             advise_on_gpus(&analysis->findings, profile, NULL, profile->process_count);
         findings_rank(&analysis->findings);
+        findings_keep(&analysis->findings, options->top);
         done = scratch_is_sound(&model.scratch, error);
     }
     model_close(&model);

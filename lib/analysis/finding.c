@@ -30,16 +30,21 @@ void findings_rank(struct findings *findings)
         qsort(findings->items, findings->count, sizeof *findings->items, compare_findings);
 }
 
-void findings_free(struct findings *findings)
+void findings_keep(struct findings *findings, uint32_t count)
 {
-    for (uint32_t i = 0; i < findings->count; i++) {
-        struct finding *finding = &findings->items[i];
+    while (findings->count > count) {
+        struct finding *finding = &findings->items[--findings->count];
         free(finding->sentence);
         free(finding->evidence);
         free(finding->advice);
         place_free(&finding->place);
         place_free(&finding->cause);
     }
+}
+
+void findings_free(struct findings *findings)
+{
+    findings_keep(findings, 0);
     free(findings->items);
     *findings = (struct findings){0};
 }

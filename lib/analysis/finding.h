@@ -38,6 +38,9 @@ struct finding *findings_add(struct findings *findings, const char *kind, char *
 
 /* Largest loss first. */
 void findings_rank(struct findings *findings);
+
+/* Drops all but the first `count`. */
+void findings_keep(struct findings *findings, uint32_t count);
 void findings_free(struct findings *findings);
 
 /* These copy their text. Calls are added outermost first, ranks in ascending order. */

@@ -42,6 +42,7 @@ struct track {
     enum { BEFORE, WITHIN, AFTER } window;
     bool is_shown;
     uint64_t ns;
+    uint64_t call_ns; /* of the latest enter or leave */
     struct keys members;
     struct sample {
         uint64_t ns;
@@ -179,6 +180,22 @@ static void write_instant(struct track *track, const char *text)
         write_named(track, "\"i\",", track->ns, text, ",\"cat\":\"mark\",\"s\":\"t\"}");
 }
 
+/* Perfetto ties a flow to the call that is open at its time, so an event that shares its time with
+ * the leave is drawn a nanosecond sooner. DevTools wants an event of the flow's own category. */
+static void communicate(struct track *track, const struct event *event)
+{
+    uint64_t ns = event->ns - (event->ns > track->call_ns);
+    bool sends = event->kind == EVENT_MPI_SEND || event->kind == EVENT_MPI_ISEND;
+    if (track->window == WITHIN && ns >= track->options->from_ns &&
+        (sends || event->kind == EVENT_MPI_RECV || event->kind == EVENT_MPI_IRECV)) {
+        char *to = stpcpy(begin_event(track, "\"i\",", ns, 0), sends ? "\"send\"" : "\"receive\"");
+        to = stpcpy(to, ",\"cat\":\"message\",\"s\":\"t\",\"args\":{\"bytes\":");
+        to = put_number(stpcpy(put_number(to, event->fields[3]), ",\"tag\":"), event->fields[2]);
+        piece_end(&track->piece, stpcpy(to, "}}"));
+    }
+    traffic_add(track->exporter->traffic, track->location, event, ns);
+}
+
 /* A message that starts in the window may be completed long after it, so reading goes on. */
 static bool on_event(void *data, const struct event *event)
 {
@@ -196,7 +213,9 @@ static bool on_event(void *data, const struct event *event)
         write_instant(track, event->fields[0] == OTF2_MEASUREMENT_OFF ? "recording stops"
                                                                       : "recording resumes");
     if (traffic_wants(event->kind))
-        traffic_add(track->exporter->traffic, track->location, event, 0);
+        communicate(track, event);
+    if (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE)
+        track->call_ns = event->ns;
     return !track->exporter->output->failure &&
            (track->window != AFTER || track->trace->definitions[DEF_COMM].count);
 }
@@ -250,14 +269,13 @@ static void export_location(void *data, uint32_t index)
 }
 
 static void write_flow_end(struct exporter *exporter, const char *phase, uint32_t location,
-                           uint64_t ns, const struct operation *send)
+                           uint64_t ns)
 {
     char *to = piece_begin(&exporter->flows, EVENT_SIZE);
     to += sprintf(to,
                   ",\n{\"ph\":%s," IDS ",\"name\":\"message\",\"cat\":\"message\",\"id\":%" PRIu64
-                  ",\"args\":{\"bytes\":%" PRIu64 ",\"tag\":%u},\"ts\":",
-                  phase, IDS_OF(&exporter->reading.trace, location), exporter->flow_count,
-                  send->bytes, send->tag);
+                  ",\"ts\":",
+                  phase, IDS_OF(&exporter->reading.trace, location), exporter->flow_count);
     piece_end(&exporter->flows, stpcpy(put_microseconds(to, ns), "}"));
 }
 
@@ -267,15 +285,16 @@ static bool is_in_view(const struct reading *reading, uint32_t location, uint64_
            reading_selects(reading, location);
 }
 
+/* An operation's step is the time at which it is drawn. */
 static void on_message(void *data, const struct operation *send, const struct operation *receive)
 {
     struct exporter *exporter = data;
-    if (!is_in_view(&exporter->reading, send->location, send->start.ns) ||
-        !is_in_view(&exporter->reading, receive->end_location, receive->end.ns))
+    if (!is_in_view(&exporter->reading, send->location, send->start.step) ||
+        !is_in_view(&exporter->reading, receive->end_location, receive->end.step))
         return;
     exporter->flow_count++;
-    write_flow_end(exporter, "\"s\"", send->location, send->start.ns, send);
-    write_flow_end(exporter, "\"f\",\"bp\":\"e\"", receive->end_location, receive->end.ns, send);
+    write_flow_end(exporter, "\"s\"", send->location, send->start.step);
+    write_flow_end(exporter, "\"f\",\"bp\":\"e\"", receive->end_location, receive->end.step);
 }
 
 static struct name *escape_regions(const struct reading *reading)

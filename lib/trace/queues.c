@@ -58,9 +58,9 @@ void *queues_first(const struct queues *queues, struct queue_key key)
     return first ? first->content : NULL;
 }
 
-void queues_pop(struct queues *queues, struct queue_key key)
+static void pop_at(struct queues *queues, struct queue_item **link)
 {
-    struct queue_item **link = link_to(queues, key), *first = *link;
+    struct queue_item *first = *link;
     if (first->next) {
         first->next->last = first->last;
         first->next->next_queue = first->next_queue;
@@ -72,12 +72,19 @@ void queues_pop(struct queues *queues, struct queue_key key)
     free(first);
 }
 
+void queues_pop(struct queues *queues, struct queue_key key)
+{
+    struct queue_item **link = link_to(queues, key);
+    if (*link)
+        pop_at(queues, link);
+}
+
 void queues_drain(struct queues *queues, void (*take)(void *data, void *item), void *data)
 {
     for (size_t i = 0; i < queues->bucket_count; i++)
         while (queues->buckets[i]) {
             take(data, queues->buckets[i]->content);
-            queues_pop(queues, queues->buckets[i]->key);
+            pop_at(queues, &queues->buckets[i]);
         }
     free(queues->buckets);
     *queues = (struct queues){0};

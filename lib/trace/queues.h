@@ -21,7 +21,6 @@ void *queues_push(struct queues *queues, struct queue_key key, size_t size);
 /* NULL if the queue is empty. */
 void *queues_first(const struct queues *queues, struct queue_key key);
 
-/* Of a queue that is not empty. */
 void queues_pop(struct queues *queues, struct queue_key key);
 
 /* Hands over all that is left, each queue in order, and frees everything. */

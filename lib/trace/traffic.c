@@ -117,7 +117,7 @@ static const struct reading {
     [EVENT_COLLECTIVE_REQUEST] = {true, OPERATION_COLLECTIVE, STARTS, .request = 1},
     [EVENT_COLLECTIVE_COMPLETE] = {true, OPERATION_COLLECTIVE, COMPLETES, .request = 6, .scope = 2},
     [EVENT_RMA_COLLECTIVE_END] = {true, OPERATION_WINDOW_COLLECTIVE, WHOLE, .scope = 3},
-    [EVENT_MEASUREMENT] = {true, OPERATION_PAUSE, WHOLE},
+    [EVENT_MEASUREMENT] = {true, OPERATION_PAUSE, .part = WHOLE},
 };
 
 bool traffic_wants(enum event_kind kind)
