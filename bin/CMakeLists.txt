@@ -10,7 +10,7 @@ target_sources(furrow_command PRIVATE
 target_link_libraries(furrow_command PRIVATE furrow_filter Dep::iberty)
 configure_file(wrap/probe.c ${FURROW_BUILD_LIBDIR}/furrow/probe.c COPYONLY)
 install(FILES wrap/probe.c DESTINATION ${CMAKE_INSTALL_LIBDIR}/furrow)
-target_sources(furrow_command PRIVATE analyze.c check.c export.c timeline.c)
+target_sources(furrow_command PRIVATE analyze.c check.c diff.c export.c timeline.c)
 target_link_libraries(furrow_command PRIVATE furrow_analysis furrow_export)
 write_parts_header(${CMAKE_CURRENT_BINARY_DIR}/parts.h)
 

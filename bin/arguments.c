@@ -1,11 +1,17 @@
 #include "arguments.h"
 
 #include "config/spelling.h"
+#include "report/report.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define LEAST_WIDTH 60
 
 bool reject_value(const struct argument *argument, const char *expected)
 {
@@ -21,6 +27,29 @@ bool take_count(const struct argument *argument, uint32_t least, uint32_t *count
     if (isdigit((unsigned char)*argument->value) && !*end && value >= least && value <= UINT32_MAX)
         return true;
     return reject_value(argument, least ? "a whole number above 0" : "a whole number");
+}
+
+bool take_percent(const struct argument *argument, double most, double *percent)
+{
+    char *end;
+    *percent = strtod(argument->value, &end);
+    bool is_number = end != argument->value && (!*end || !strcmp(end, "%"));
+    return (is_number && *percent >= 0 && *percent <= most) ||
+           reject_value(argument, most > 100 ? "a number, 0 or more" : "a number from 0 to 100");
+}
+
+bool take_width(const struct argument *argument, uint32_t *width)
+{
+    return take_count(argument, 0, width) &&
+           (!*width || *width >= LEAST_WIDTH || reject_value(argument, "0, or at least 60"));
+}
+
+uint32_t default_width(void)
+{
+    struct winsize terminal;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col)
+        return MAX(terminal.ws_col, LEAST_WIDTH);
+    return REPORT_DEFAULT_WIDTH;
 }
 
 bool take_list(const struct argument *argument, struct number_set *set)

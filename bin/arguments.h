@@ -45,6 +45,13 @@ bool reject_value(const struct argument *argument, const char *expected);
 
 bool take_count(const struct argument *argument, uint32_t least, uint32_t *count);
 bool take_list(const struct argument *argument, struct number_set *set);
+bool take_width(const struct argument *argument, uint32_t *width);
+
+/* `most` is 100 or INFINITY. */
+bool take_percent(const struct argument *argument, double most, double *percent);
+
+/* The terminal's, if there is one. */
+uint32_t default_width(void);
 
 /* `words` is as "text|json|csv"; `index` counts from 0. */
 bool take_word(const struct argument *argument, const char *words, unsigned *index);

@@ -8,6 +8,7 @@ int command_wrap(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);
 int command_dump(int argc, char **argv);
+int command_diff(int argc, char **argv);
 int command_analyze(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_export(int argc, char **argv);

@@ -19,6 +19,7 @@ static const struct command {
     {"run", command_run, "Record a program that is not linked with Furrow, such as an MPI rank"},
     {"report", command_report, "Show a run's summary, flat profile, call tree or callers"},
     {"dump", command_dump, "Print a run's timeline as text or JSON lines"},
+    {"diff", command_diff, "Show what changed between runs, and fail on a regression"},
     {"analyze", command_analyze, "Say where a job waits and why, and how well it scales"},
     {"check", command_check, "Check a trace's nesting, messages, causality and references"},
     {"export", command_export, "Convert a run for Perfetto, speedscope or a flame graph"},

@@ -8,11 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <sys/param.h>
 #include <unistd.h>
-
-#define LEAST_WIDTH 60
 
 static const char usage[] =
     "Usage: furrow report [OPTIONS] RUN\n"
@@ -105,21 +101,6 @@ struct request {
     bool from_trace;
 };
 
-static bool take_percent(const struct argument *argument, double *percent)
-{
-    char *end;
-    *percent = strtod(argument->value, &end);
-    bool is_number = end != argument->value && (!*end || !strcmp(end, "%"));
-    return (is_number && *percent >= 0 && *percent <= 100) ||
-           reject_value(argument, "a number from 0 to 100");
-}
-
-static bool take_width(const struct argument *argument, uint32_t *width)
-{
-    return take_count(argument, 0, width) &&
-           (!*width || *width >= LEAST_WIDTH || reject_value(argument, "0, or at least 60"));
-}
-
 static bool take(void *data, const struct argument *argument)
 {
     struct request *request = data;
@@ -128,7 +109,7 @@ static bool take(void *data, const struct argument *argument)
     case OPTION_TOP:
         return take_count(argument, 1, &options->top);
     case OPTION_MIN_PERCENT:
-        return take_percent(argument, &options->min_percent);
+        return take_percent(argument, 100, &options->min_percent);
     case OPTION_SORT:
         options->sort = argument->value;
         return true;
@@ -177,9 +158,7 @@ int command_report(int argc, char **argv)
 {
     static const struct run_command command = {usage, long_options, take, run};
     struct request request = {.options = REPORT_DEFAULTS};
-    struct winsize terminal;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col)
-        request.options.width = MAX(terminal.ws_col, LEAST_WIDTH);
+    request.options.width = default_width();
     int status = run_command_line(&command, &request, &request.options.selection, argc, argv);
     free(request.options.metrics);
     return status;
