@@ -25,7 +25,7 @@ def needs(program):
 
 def wrap(lab, compiler, *arguments):
     """Compiles without a word of complaint."""
-    done = lab.furrow("wrap", *compiler.split(), "-O2", "-g", f"-I{PROGRAMS}", *arguments)
+    done = lab.furrow("wrap", *compiler.split(), "-O2", "-g", *arguments)
     assert done.stdout + done.stderr == ""
     return lab.directory / "a.out"
 
@@ -83,7 +83,7 @@ def test_a_shared_library(lab, cc):
 def test_a_static_program(lab, cc):
     # It has no run path by which to find an installation that was moved.
     (lab.directory / "furrow").symlink_to(next(lab.prefix.rglob("furrow-helper")).parent)
-    lab.furrow("wrap", cc, "-O2", "-static", f"-I{PROGRAMS}", SOURCES / "tree.c")
+    lab.furrow("wrap", cc, "-O2", "-static", SOURCES / "tree.c")
     assert lab.trace("./a.out").tree() == TREE
 
 
@@ -187,7 +187,7 @@ def test_what_builds_no_code_is_passed_on(lab, cc, arguments):
 
 
 def test_dependencies_find_the_header(lab):
-    assert "furrow.h" in lab.furrow("wrap", "gcc", "-M", f"-I{PROGRAMS}", SOURCES / "tree.c").stdout
+    assert "furrow.h" in lab.furrow("wrap", "gcc", "-M", SOURCES / "tree.c").stdout
 
 
 def test_failures(lab):
@@ -220,7 +220,7 @@ def test_autoconf_and_make(lab):
 @pytest.mark.parametrize("way", ["function", "compiler"])
 def test_cmake(lab, cc, way):
     lines = ["cmake_minimum_required(VERSION 3.18)", "project(app C)",
-             f"add_executable(app {SOURCES}/tree.c)", f"include_directories({PROGRAMS})",
+             f"add_executable(app {SOURCES}/tree.c)",
              "set_property(TARGET app PROPERTY INTERPROCEDURAL_OPTIMIZATION ON)"]
     if way == "function":
         lines += ["find_package(Furrow REQUIRED)", "furrow_instrument(app)"]

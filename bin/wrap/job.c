@@ -70,6 +70,7 @@ static void read_option(struct reader *reader, const char *option, const char *v
         keep(&job->target, option, value);
     } else if (!stops_early && is_one_of(option, "-[lL]* --library*")) {
         keep(&job->libraries, option, value);
+        reader->has_link_input |= option[1] == 'l';
     }
     reader->stops_early |= stops_early;
     reader->only_asks |= is_one_of(option, asking);

@@ -68,7 +68,9 @@ static bool grow(struct rules *rules)
         return false;
     }
     free(rules->buckets);
-    *rules = (struct rules){list, rules->count, capacity, buckets};
+    rules->buckets = buckets;
+    rules->list = list;
+    rules->capacity = capacity;
     for (uint32_t i = 0; i < rules->count; i++)
         link_rule(rules, i);
     return true;

@@ -29,16 +29,17 @@ static void compare_with_fnmatch(char *text)
 {
     char *patterns[MOST_PATTERNS];
     struct rules rules = {0};
-    while (text && rules.count < MOST_PATTERNS) {
+    uint32_t count = 0;
+    while (text && count < MOST_PATTERNS) {
         char *pattern = strsep(&text, " \n");
         size_t length = strlen(pattern);
         if (length > 0 && length <= LONGEST_PATTERN && pattern[length - 1] != '\\') {
-            patterns[rules.count] = pattern;
-            rules_add(&rules, pattern, length, (struct verdict){.rank = rules.count + 1});
+            patterns[count++] = pattern;
+            rules_add(&rules, pattern, length, (struct verdict){.rank = count});
         }
     }
-    for (uint32_t i = 0; i < rules.count; i++) {
-        uint32_t last = rules.count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t last = count;
         while (last > 0 && fnmatch(patterns[last - 1], patterns[i], 0) != 0)
             last--;
         struct verdict verdict = {0};

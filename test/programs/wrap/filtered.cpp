@@ -1,4 +1,4 @@
-#include "runtime/scenario.h"
+#include "../runtime/scenario.h"
 
 #include <furrow.h>
 

@@ -1,6 +1,6 @@
 /* registers ROUNDS: passes and returns values in every kind of register, and checks them. Built
  * with optimisation, the compiler also keeps values in the registers that a callee leaves alone. */
-#include "runtime/scenario.h"
+#include "../runtime/scenario.h"
 
 #include <complex.h>
 #include <errno.h>

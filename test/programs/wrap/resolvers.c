@@ -1,5 +1,5 @@
 /* The loader calls resolvers while it relocates, before the C library is ready. */
-#include "runtime/scenario.h"
+#include "../runtime/scenario.h"
 
 #ifdef __x86_64__
 __attribute__((target_clones("avx2", "default")))

@@ -1,5 +1,5 @@
 /* What an optimiser would inline, split, merge and turn into jumps. */
-#include "runtime/scenario.h"
+#include "../runtime/scenario.h"
 
 #include <furrow.h>
 

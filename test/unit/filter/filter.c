@@ -1,5 +1,7 @@
 #include "filter/filter.h"
 
+#include "base/memory.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,9 +13,6 @@
 
 #define REGIONS(rules) "SCOREP_REGION_NAMES_BEGIN\n" rules "\nSCOREP_REGION_NAMES_END\n"
 #define FILES(rules) "SCOREP_FILE_NAMES_BEGIN\n" rules "\nSCOREP_FILE_NAMES_END\n"
-#define EACH(item, array)                                                                       \
-    for (__typeof__(&(array)[0]) item = (array); item < (array) + sizeof(array) / sizeof *item; \
-         item++)
 
 static char said[1024];
 
@@ -41,7 +40,7 @@ static struct filter *create(const char *text, const char *include, const char *
 static void files_mean_what_they_do_in_score_p(void **state)
 {
     (void)state;
-    static const struct {
+    static const struct example {
         bool excluded;
         const char *text, *name, *mangled, *file;
     } cases[] = {
@@ -78,8 +77,7 @@ static void files_mean_what_they_do_in_score_p(void **state)
         {true, FILES("EXCLUDE a.c"), "f", "f", "/x/a.c"},
         {false, FILES("EXCLUDE *"), "f", "f", ""},
     };
-    EACH(each, cases)
-    {
+    for (const struct example *each = cases; each < cases + COUNT_OF(cases); each++) {
         struct filter *filter = create(each->text, "", "");
         assert_string_equal(said, "");
         if (filter_excludes(filter, each->name, each->mangled, each->file) != each->excluded)
@@ -113,11 +111,10 @@ static void a_wrong_file_is_named_and_has_no_effect(void **state)
         {REGIONS("EXCLUDE f\n" FILES("")), "needs SCOREP_REGION_NAMES_END"},
         {FILES("EXCLUDE * MANGLED"), "is for region names"},
     };
-    EACH(each, cases)
-    {
-        struct filter *filter = create((*each)[0], "", "g");
-        if (!strstr(said, (*each)[1]))
-            fail_msg("%s gave: %s", (*each)[0], said);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct filter *filter = create(cases[i][0], "", "g");
+        if (!strstr(said, cases[i][1]))
+            fail_msg("%s gave: %s", cases[i][0], said);
         assert_false(filter_excludes(filter, "f", "f", "/a.c"));
         assert_true(filter_excludes(filter, "g", "g", "/a.c"));
         filter_free(filter);
