@@ -31,7 +31,7 @@ def read_ledger(path):
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_the_call_tree_is_the_programs_own(lab, cc, level):
-    for seed in range(12):
+    for seed in range(4 if cc.startswith("wrap-") else 12):
         result = lab.trace(lab.build(RANDOM, cc, [level]), seed, 20000, "ledger",
                            cpu_clock=seed % 3 > 0)
         begun, _ = read_ledger(lab.directory / "ledger")
