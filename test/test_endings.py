@@ -63,6 +63,15 @@ def test_other_threads_stop_at_a_crash(lab):
         "main;thread_crashes": False, "crasher;crash": True, "bystander": False}
 
 
+def test_threads_and_timers_cannot_act_while_the_result_is_written(lab):
+    result = lab.trace(lab.build(ENDINGS), "leaves_threads_and_a_timer", 9 * 10**6, status=7)
+    assert result.process["ending_code"] == 7
+
+
+def test_siginterrupt(lab):
+    assert lab.trace(lab.build(ENDINGS), "is_interrupted").stdout.startswith("handler\n")
+
+
 def test_handled_and_ignored_signals_end_nothing(lab, cc):
     result = lab.trace(lab.build(ENDINGS, cc), "survives")
     assert result.stdout == "handler\n"

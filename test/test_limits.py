@@ -68,6 +68,16 @@ def test_flight_recorder_takes_constant_space_and_survives_a_kill(lab):
     assert result.calls()["early_step"] == 10 * CALLS
 
 
+def test_flight_recorder_with_threads_that_come_and_go(lab):
+    result = lab.trace(lab.build("runtime/hot.c"), "brief_threads", 200, trace_last=10**6,
+                       env=lab.slurm(0, 2))
+    assert (result.directory / "journal/0.log").stat().st_size < 1.5 * 10**6
+    lab.furrow("recover", result.directory)
+    assert 0.8 * 10**6 < result.trace_bytes() <= 10**6
+    assert result.replay()["brief_worker"] == 3
+    assert result.calls()["tiny"] == 200 * 15000
+
+
 @pytest.mark.parametrize("calls", [10, 50000])
 def test_delay_and_duration(lab, calls):
     result = lab.trace(lab.build(PHASES), "paced", calls, trace_delay="500ms", trace_duration=0.6)

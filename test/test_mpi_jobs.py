@@ -42,6 +42,13 @@ def test_requests_move_between_threads(mpi):
     assert sorted(Records(result).received("MPI_Wait", 0)) == [(0, 100 + i, 4) for i in range(3)]
 
 
+def test_counters_beside_messages(mpi):
+    result = mpi.live(2, "sizes", env={"FURROW_COUNTERS": "rusage::minor_faults,rusage::nothing"})
+    judge_complete(result, 2 * (1 + 16 * 60))
+    assert result.tree()["main;sizes;MPI_Finalize"] == 2 and result.notes == ""
+    assert result.stderr.count("rusage::nothing is missing") == 1
+
+
 def test_a_session_without_the_world(lab):
     judge_complete(Mpi(lab, "mpich").live(2, "session"), 2)
 

@@ -54,6 +54,11 @@ def test_programs_and_commands(lab, sanitizers):
     assert run("runtime/endings.c", "aborts", status=-6).last_stacks() == ["main;aborts"]
 
 
+def test_a_program_under_thread_sanitizer_gets_no_report_from_plain_furrow(lab):
+    program = lab.build(RANDOM, flags=["-fsanitize=thread"])
+    assert "Sanitizer" not in lab.trace("setarch", "-R", program, 4, 20000, "ledger").stderr
+
+
 def write_seeds(lab, corpus):
     result = lab.trace(lab.build("runtime/api.c"), "regions")
     (corpus / "profile/seed").write_text(json.dumps(result.profile))

@@ -1,7 +1,12 @@
 """Hot, short functions are muted, and that never misleads."""
+import csv
+import ctypes
 import platform
+import re
 
 import pytest
+
+from lab import TESTS
 
 HOT = "runtime/hot.c"
 CALLS = 30_000_000
@@ -84,6 +89,47 @@ def test_a_function_that_becomes_long_is_recorded_again(lab, hot):
     assert muted(result) == {"grows"}
     assert max(time for path, time in result.tree("total_ns").items()
                if path.endswith("grows")) > 0.6e9
+
+
+@pytest.mark.parametrize("scenario", ["long_and_short_in_turn", "long_on_another_thread"])
+def test_long_calls_among_short_ones_show_in_the_report(lab, scenario):
+    result = lab.trace(lab.build(HOT), scenario, 11_000_000, trace="off")
+    rows = csv.DictReader(lab.furrow("report", "--flat", "--format", "csv",
+                                     result.directory).stdout.splitlines())
+    [row] = [row for row in rows if "grows" in row.values()]
+    assert muted(result) == {"grows"} and int(row["self_ns"]) > 0.29e9
+
+
+def test_threads_that_each_make_few_calls(lab):
+    assert muted(lab.trace(lab.build(HOT), "brief_threads", 700, trace="off")) == {"tiny"}
+
+
+def test_hot_functions_are_muted_during_a_pause_too(lab):
+    assert muted(lab.trace(lab.build(HOT), "paused", CALLS)) == {"tiny"}
+
+
+def test_a_hook_call_that_two_functions_share_stays(lab, cc):
+    result = lab.trace(lab.build(HOT, cc), "shares_exit_hook", 20_000_000)
+    assert muted(result) == {"usual_arm"}
+    assert result.judge()["paths"] == {"main": 1, "main;shares_exit_hook": 1,
+                                       "main;shares_exit_hook;rare_arm": 20,
+                                       "main;shares_exit_hook;slow": 1}
+
+
+@pytest.mark.skipif(not ON_X86, reason="code is patched on x86-64 only")
+@pytest.mark.parametrize("library", ["libc.so.6", "libm.so.6", "libstdc++.so.6"])
+def test_instruction_lengths_agree_with_objdump(lab, library):
+    decoder = ctypes.CDLL(lab.build(TESTS.parent / "lib/runtime/x86.c", instrument=False, libs=[],
+                                    flags=["-shared", "-fPIC", f"-I{TESTS.parent}/lib"]))
+    path = lab.run("g++", f"-print-file-name={library}").stdout.strip()
+    listing = lab.run("objdump", "-d", "--insn-width=16", "-j", ".text", path).stdout
+    # objdump joins a wait to the x87 instruction after it.
+    instructions = {bytes.fromhex(code) for code in re.findall(r":\t([0-9a-f ]+)\t", listing)
+                    if not code.startswith("9b")}
+    lengths = {code: decoder.x86_length(code + bytes(16)) for code in instructions}
+    assert len(lengths) > 10000
+    assert [code.hex() for code, length in lengths.items() if length not in (0, len(code))] == []
+    assert list(lengths.values()).count(0) < len(lengths) / 1000
 
 
 def test_a_function_that_comes_to_hold_a_region_is_recorded_again(lab):

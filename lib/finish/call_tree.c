@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#define SHORTEST_KEPT_NS 100000000U /* more than a wait for a core is likely to explain */
 #define OVERFLOW_NAME "(beyond the call tree's limits)"
 
 /* Clones of a function have nodes of their own in the journal, and share one here. */
@@ -77,6 +78,29 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
     return overflow_calls;
 }
 
+/* Throttling judges by one thread's mean. If the function has spent a share of the run in long
+ * calls elsewhere, that is worth more than a uniform trace. */
+static void keep_long_paths(const struct conversion *conversion,
+                            const struct journal_thread_view *thread, uint8_t *facts)
+{
+    const struct journal *journal = conversion->journal;
+    uint64_t wall_ns =
+        journal_duration_ns(journal, journal->end_ticks - journal->identity->start.ticks);
+    uint64_t *explained_ns = allocate(thread->about.node_count, sizeof *explained_ns);
+    for (uint32_t i = thread->about.node_count; i-- > NODE_FIRST_CALL;) {
+        const struct journal_node *node = &thread->nodes[i];
+        uint32_t region = conversion->region_ids[node->region];
+        if (region == NO_ID || node->parent == NODE_OVERFLOW)
+            continue;
+        uint64_t ns = journal_stopwatch_ns(journal, node->ticks);
+        uint64_t if_short_ns = node->calls * LONG_CALL_NS;
+        if (ns > explained_ns[i] + if_short_ns + MAX(wall_ns / 50, SHORTEST_KEPT_NS))
+            facts[region] |= 1 << MUTING_KEEP_RECORD;
+        explained_ns[node->parent] += ns + if_short_ns;
+    }
+    free(explained_ns);
+}
+
 /* By region, so that a function and its clones fare alike. */
 static void find_muted(struct conversion *conversion)
 {
@@ -93,6 +117,8 @@ static void find_muted(struct conversion *conversion)
     for (uint32_t region = 0; region < region_count; region++)
         if (facts[region] & 1 << MUTING_MUTED)
             *APPEND(process->muted, process->muted_count) = region;
+    for (uint32_t i = 0; process->muted_count && i < journal->thread_count; i++)
+        keep_long_paths(conversion, &journal->threads[i], facts);
     conversion->is_folded = allocate(journal->definition_count, sizeof *conversion->is_folded);
     for (uint32_t id = 0; id < journal->definition_count; id++)
         conversion->is_folded[id] = conversion->region_ids[id] != NO_ID &&

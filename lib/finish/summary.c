@@ -67,7 +67,7 @@ static void note_losses(const struct journal *journal, struct profile_process *p
         add_note(process,
                  "No function was recorded: the compiler's hooks are bound to another library, "
                  "such as the C library's empty ones. Link the program itself with "
-                 "-lfurrow, ahead of any -lc.");
+                 "-lfurrow, ahead of any -lc, or start it with `furrow run --`.");
     else if (!journal->definition_count && !journal->thread_count && process->ending == ENDING_EXIT)
         add_note(process, "No function was recorded: compile with -finstrument-functions, or mark "
                           "regions with furrow_region_begin().");
@@ -91,5 +91,6 @@ void summarize_process(struct conversion *conversion)
     note_losses(journal, process);
     conversion->part->facts.lacks_messages |=
         process->ending != ENDING_EXIT || journal->status->paused_ticks ||
-        journal->status->losses[LOSS_RECORDS] || journal->damaged;
+        journal->status->losses[LOSS_RECORDS] || journal->status->losses[LOSS_UNWRAPPED_MPI] ||
+        journal->damaged;
 }

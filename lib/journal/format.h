@@ -184,6 +184,9 @@ enum measure_flags {
     MEASURE_IS_LATE = 2, /* it was not registered at the start, so its zeros may mean nothing */
 };
 
+/* A muted function whose calls take this long is recorded again. */
+#define LONG_CALL_NS 4000U
+
 enum muting_fact {
     MUTING_MUTED,       /* at some time: its calls are not all counted */
     MUTING_KEEP_RECORD, /* it has also been long, so what was recorded of it is not to be dropped */

@@ -131,6 +131,7 @@ static bool read_ended_thread(const struct journal *journal, struct journal_thre
                  about->node_count * sizeof(struct journal_node) == nodes_size;
     if (sound)
         set_tree(thread, about, about + 1);
+    thread->has_ended |= sound;
     free(about);
     return sound;
 }
@@ -243,6 +244,10 @@ static void settle_threads(struct journal *journal)
         check_tree(journal, thread);
         if (thread->chunk_count)
             qsort(thread->chunks, thread->chunk_count, sizeof *thread->chunks, by_sequence);
+        /* Without its last buffer, an ended thread's earlier ones would leave calls open. */
+        if (journal->identity->keeps_last && thread->has_ended && thread->chunk_count &&
+            thread->chunks[thread->chunk_count - 1].block.sequence != thread->about.sequence)
+            thread->chunk_count = 0;
         journal->threads[kept++] = *thread;
     }
     journal->thread_count = kept;

@@ -15,6 +15,7 @@ struct journal_thread_view {
     struct journal_node *nodes;   /* each after its parent, and with a region that is defined */
     struct journal_chunk *chunks; /* in order; a gap in their sequence is a gap in time */
     size_t chunk_count;
+    bool has_ended; /* before its process did */
 };
 
 struct journal {

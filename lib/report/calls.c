@@ -148,7 +148,7 @@ static void fill_line(struct calls *calls, uint32_t position)
     uint32_t index = calls->sheet.order[position];
     const struct row *row = &table->rows[index];
     struct amount *amounts = amounts_of(table, index);
-    for (uint32_t q = 0; row->is_muted && q < calls->report->quantities.measured; q++)
+    for (uint32_t q = 0; row->is_folded && q < calls->report->quantities.measured; q++)
         amounts[q] = (struct amount){BLANK, BLANK};
     struct line *line = &calls->lines[index];
     *line = (struct line){

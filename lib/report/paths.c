@@ -4,6 +4,7 @@
 #include "profile/fold.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool *find_muted(const struct profile *profile, const struct member *members, uint32_t count)
 {
@@ -23,7 +24,7 @@ bool *find_muted(const struct profile *profile, const struct member *members, ui
 struct profile_thread paths_borrow(const struct paths *paths, uint32_t member)
 {
     const struct profile_thread *thread = paths->members[member].thread;
-    return paths->muted ? profile_fold(thread, paths->muted) : *thread;
+    return paths->muted ? profile_fold(thread, paths->folded) : *thread;
 }
 
 void paths_release(const struct paths *paths, struct profile_thread *thread)
@@ -73,10 +74,25 @@ static void work_out_self(struct paths *paths)
     }
 }
 
-struct paths paths_merge(const struct report *report, const struct member *members, uint32_t count)
+/* A muted function that has also been long keeps the time that was recorded of it. */
+static bool *find_folded(const struct paths *paths, bool shows_kept)
+{
+    size_t size = paths->report->profile->region_count * sizeof *paths->muted;
+    bool *folded = memcpy(allocate(size, 1), paths->muted, size);
+    for (uint32_t m = 0; shows_kept && m < paths->member_count; m++) {
+        const struct profile_thread *thread = paths->members[m].thread;
+        for (uint32_t i = 0; i < thread->node_count; i++)
+            folded[thread->nodes[i].region] &= !thread->nodes[i].total_ns;
+    }
+    return folded;
+}
+
+static struct paths merge(const struct report *report, const struct member *members, uint32_t count,
+                          bool shows_kept)
 {
     struct paths paths = {report, members, count,
                           .muted = find_muted(report->profile, members, count)};
+    paths.folded = paths.muted ? find_folded(&paths, shows_kept) : NULL;
     paths.places = allocate(count, sizeof *paths.places);
     for (uint32_t i = 0; i < count; i++) {
         struct profile_thread thread = paths_borrow(&paths, i);
@@ -91,6 +107,17 @@ struct paths paths_merge(const struct report *report, const struct member *membe
     return paths;
 }
 
+struct paths paths_merge(const struct report *report, const struct member *members, uint32_t count)
+{
+    return merge(report, members, count, false);
+}
+
+struct paths paths_merge_to_show(const struct report *report, const struct member *members,
+                                 uint32_t count)
+{
+    return merge(report, members, count, count && members[0].process == members[count - 1].process);
+}
+
 void paths_free(struct paths *paths)
 {
     for (uint32_t i = 0; i < paths->member_count; i++)
@@ -98,5 +125,6 @@ void paths_free(struct paths *paths)
     free(paths->places);
     free(paths->amounts);
     free(paths->muted);
+    free(paths->folded);
     call_tree_free(&paths->tree);
 }

@@ -18,10 +18,17 @@ struct paths {
     uint32_t **places;      /* by member, then its node: the path */
     struct amount *amounts; /* by path, then measured quantity */
     bool *muted;            /* by region; NULL if none is */
+    bool *folded;           /* those of them whose time is all in their callers */
     uint64_t time_ns;       /* in the outermost calls: what percentages are of */
 };
 
+/* Folds every muted function, so that ranks and runs compare. */
 struct paths paths_merge(const struct report *report, const struct member *members, uint32_t count);
+
+/* The same; but within one process, a muted function that has a recorded time shows it. */
+struct paths paths_merge_to_show(const struct report *report, const struct member *members,
+                                 uint32_t count);
+
 void paths_free(struct paths *paths);
 
 /* A member's thread, as it was merged. Give it back with paths_release(). */

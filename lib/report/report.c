@@ -142,8 +142,8 @@ static void write_section(struct report *report, uint32_t index)
 {
     const struct writer *writer = writers[report->options.format];
     const struct member *one = report->options.per_thread ? &report->members[index] : NULL;
-    struct paths paths = one ? paths_merge(report, one, 1)
-                             : paths_merge(report, report->members, report->member_count);
+    struct paths paths = one ? paths_merge_to_show(report, one, 1)
+                             : paths_merge_to_show(report, report->members, report->member_count);
     if (writer->begin_section)
         writer->begin_section(report, &(struct section){index, one, paths.time_ns});
     for (enum report_view view = VIEW_FLAT; view <= VIEW_CALLERS; view++)

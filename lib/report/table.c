@@ -106,6 +106,7 @@ static void add_paths(struct table *table, const struct share *shares)
             continue;
         table->rows[shares[i].row].calls += node->calls;
         table->rows[shares[i].row].is_muted = is_muted;
+        table->rows[shares[i].row].is_folded = is_muted && paths->folded[node->region];
         struct amount *sums = amounts_of(table, shares[i].row);
         for (uint32_t q = 0; q < measured; q++) {
             add_known(&sums[q].self, paths->amounts[i * measured + q].self);

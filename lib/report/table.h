@@ -13,7 +13,8 @@ struct row {
     uint32_t parent; /* an earlier row, or NO_ROW */
     uint32_t region;
     uint64_t depth, calls;
-    bool is_muted;    /* the calls are a lower bound, and the amounts are in the callers' */
+    bool is_muted;    /* the calls are a lower bound */
+    bool is_folded;   /* and the amounts are in the callers' */
     bool holds_muted; /* the self amounts include those of muted callees */
 };
 

@@ -1,7 +1,7 @@
 add_library(furrow_runtime OBJECT
   api.c definitions.c directory.c gpu_hooks.c helper.c hooks.c identity.c job.c lane.c launcher.c
   links.c live.c log.c lookup.c measures.c misuse.c modules.c muting.c patch.c process.c signals.c
-  stack.c stack_text.c system.c thread.c throttle.c timeline.c tree.c unwind.c waker.c wrapper.c)
+  stack.c stack_text.c system.c thread.c throttle.c timeline.c tree.c unwind.c waker.c wrapper.c x86.c)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   enable_language(ASM)
   target_sources(furrow_runtime PRIVATE fentry.S fentry.c)

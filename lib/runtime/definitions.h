@@ -13,6 +13,7 @@ struct definition {
     bool is_protected; /* from muting, as it holds regions */
     uint8_t long_calls;
     uint32_t probed_calls, revivals;
+    uint64_t long_ns;
     struct site *sites;        /* of its hooks, that have ever been removed */
     const char *resolved_name; /* of a function, once furrow_get_stack() has needed it */
     uint64_t hash;

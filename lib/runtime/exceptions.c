@@ -1,15 +1,12 @@
 /* Under clang an exception skips exit hooks, and a skipped function that was inlined leaves no
  * trace on the stack. But instrumentation takes its address, so it also has a copy of its own,
  * whose unwind tables say whether it cleans up or catches. Only in the shared library. */
-#include "journal/format.h"
 #include "runtime/landing.h"
-#include "runtime/system.h"
+#include "runtime/unwind.h"
 
 #include <dlfcn.h>
 #include <string.h>
 #include <unwind.h>
-
-const unsigned char *_Unwind_Find_FDE(void *pc, void *bases);
 
 enum handling { HANDLES_NOTHING, CLEANS_UP, MAY_CATCH };
 
@@ -40,8 +37,7 @@ static int32_t int_at(const unsigned char *bytes)
 
 static enum handling handling_of(uintptr_t function)
 {
-    void *bases[3];
-    const unsigned char *fde = _Unwind_Find_FDE((void *)function, (void *)bases);
+    const unsigned char *fde = unwind_entry_of(function);
     if (!fde)
         return MAY_CATCH;
     const unsigned char *cie = fde + FDE_PARENT - int_at(fde + FDE_PARENT);

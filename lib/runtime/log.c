@@ -14,7 +14,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define BUFFER_BYTES (BUFFER_WORDS * sizeof(uint32_t))
 #define LONGEST_SPACE_CHECK_GAP (64U << 20)
 
 /* High, so that the program's own files get the numbers they would get without Furrow. */
@@ -152,41 +151,42 @@ static bool append_block(const struct journal_block *block, const void *bytes, s
     return true;
 }
 
-static bool grow_ring(const struct journal_block *block, const uint32_t *words)
+static bool grow_ring(struct ring *ring, const struct journal_block *block, const uint32_t *words)
 {
-    struct log *log = &process.log;
-    if (log->ring_count == log->ring_capacity) {
-        size_t capacity = 2 * log->ring_capacity + 512;
-        uint64_t *ring =
-            pages_grow(log->ring, log->ring_capacity * sizeof *ring, capacity * sizeof *ring);
-        if (!ring)
+    if (ring->count == ring->capacity) {
+        size_t capacity = 2 * ring->capacity + 512;
+        uint64_t *offsets =
+            pages_grow(ring->offsets, ring->capacity * sizeof *offsets, capacity * sizeof *offsets);
+        if (!offsets)
             return false;
-        log->ring = ring;
-        log->ring_capacity = capacity;
+        ring->offsets = offsets;
+        ring->capacity = capacity;
     }
-    log->ring[log->ring_count] = process.header->status.log_size;
-    if (!append_block(block, words, BUFFER_BYTES))
+    ring->offsets[ring->count] = process.header->status.log_size;
+    if (!append_block(block, words, block->size))
         return false;
-    log->ring_count++;
+    ring->count++;
     return true;
 }
 
+/* A ring overwrites only once it holds the whole limit by itself, with one block to spare, as the
+ * oldest is torn while it is replaced. The buffer has room for the rounded size. */
 static bool put_in_ring(struct journal_block *block, const uint32_t *words, uint64_t cost)
 {
-    struct log *log = &process.log;
-    block->size = BUFFER_BYTES;
-    /* One buffer more than the limit needs, as the oldest one is torn while it is replaced. */
-    bool is_short = log->cost < process.header->status.trace_limit + cost;
-    if (is_short && log->ring_oldest == 0 && grow_ring(block, words)) {
-        log->cost += cost;
+    unsigned size_class = 32 - (unsigned)__builtin_clz(block->size - 1);
+    struct ring *ring = &process.log.rings[size_class];
+    block->size = 1U << size_class;
+    bool is_short = ring->cost < process.header->status.trace_limit + cost;
+    if (is_short && ring->oldest == 0 && grow_ring(ring, block, words)) {
+        ring->cost += cost;
         return true;
     }
-    return log->ring_count &&
-           write_block(block, log->ring[log->ring_oldest++ % log->ring_count], words, BUFFER_BYTES);
+    return ring->count &&
+           write_block(block, ring->offsets[ring->oldest++ % ring->count], words, block->size);
 }
 
 static bool store_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
-                         uint64_t cost, bool is_last)
+                         uint64_t cost)
 {
     struct event first = {0};
     decode_event(words, words + count, &first);
@@ -198,13 +198,10 @@ static bool store_events(const struct journal_thread *thread, const uint32_t *wo
                                   .sequence = thread->sequence,
                                   .first_ticks = first.ticks,
                                   .checksum = journal_checksum(0, words, size)};
-    if (settings.trace_last && !is_last && count > BUFFER_WORDS / 2)
+    if (settings.trace_last)
         return put_in_ring(&block, words, cost);
-    if (!append_block(&block, words, size))
-        return false;
-    if (!settings.trace_last)
-        process.log.cost += cost;
-    return true;
+    process.log.cost += cost;
+    return append_block(&block, words, size);
 }
 
 /* Only roughly: finishing cuts the timeline to the byte and to the tick. */
@@ -215,18 +212,18 @@ static void stop_at_limits(uint64_t elapsed_ns)
         check_free_space();
     if (log_has_stopped())
         return;
-    if ((!settings.trace_last && process.log.cost >= status->trace_limit) ||
+    if (process.log.cost >= status->trace_limit ||
         (settings.trace_duration && elapsed_ns - settings.trace_delay >= settings.trace_duration))
         stop_timeline(status->bound);
 }
 
 static bool keep_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
-                        uint64_t cost, bool is_last)
+                        uint64_t cost)
 {
     uint64_t elapsed_ns = log_note_clock().ns - process.header->identity.start.ns;
     if (elapsed_ns < settings.trace_delay)
         return true;
-    if (!store_events(thread, words, count, cost, is_last))
+    if (!store_events(thread, words, count, cost))
         return false;
     stop_at_limits(elapsed_ns);
     return true;
@@ -236,7 +233,7 @@ bool log_events(const struct journal_thread *thread, const uint32_t *words, uint
                 uint64_t cost)
 {
     pthread_mutex_lock(&process.log.lock);
-    bool kept = !log_has_stopped() && keep_events(thread, words, count, cost, false);
+    bool kept = !log_has_stopped() && keep_events(thread, words, count, cost);
     if (!kept && !log_has_stopped())
         stop_timeline(BOUND_WRITE_ERROR);
     pthread_mutex_unlock(&process.log.lock);
@@ -260,8 +257,7 @@ bool log_thread(const struct journal_thread *thread, const uint32_t *words, uint
                 uint64_t cost, const struct journal_node *nodes)
 {
     pthread_mutex_lock(&process.log.lock);
-    bool kept =
-        (!count || keep_events(thread, words, count, cost, true)) && append_tree(thread, nodes);
+    bool kept = (!count || keep_events(thread, words, count, cost)) && append_tree(thread, nodes);
     pthread_mutex_unlock(&process.log.lock);
     return kept;
 }

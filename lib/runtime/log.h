@@ -8,6 +8,13 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
+/* The flight recorder's blocks of one size. */
+struct ring {
+    uint64_t *offsets;
+    size_t count, capacity, oldest;
+    uint64_t cost;
+};
+
 struct log {
     pthread_mutex_t lock;
     char path[PATH_MAX];
@@ -15,8 +22,7 @@ struct log {
     struct stat file;
     uint64_t cost;             /* bytes of OTF2 that its events will take, at least */
     uint64_t next_space_check; /* at this size */
-    uint64_t *ring;            /* the flight recorder's blocks, by offset */
-    size_t ring_count, ring_capacity, ring_oldest;
+    struct ring rings[32];     /* by the power of two that holds a block */
 };
 
 /* Takes the number, or fails with EEXIST. Readers pass over a log until log_begin(). */

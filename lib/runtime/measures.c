@@ -7,9 +7,11 @@
 
 static const struct counter_module *module;
 
+/* All ranks of a job would say the same of their plans, so the first speaks for them. */
 static void say_sentence(const char *sentence)
 {
-    say("%s", sentence);
+    if (process.measure_count || process.header->identity.number == 0)
+        say("%s", sentence);
 }
 
 static bool load_module(void)

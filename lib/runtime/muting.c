@@ -9,8 +9,8 @@
 #include <unwind.h>
 
 /* One long call may be an interrupt's doing. */
-#define LONG_CALLS_IN_A_ROW 3U
-#define MOST_PROBED_CALLS 64U
+#define TELLING_LONG_CALLS 3U
+#define PROBED_CALLS 24U
 
 static unsigned mutings;
 
@@ -81,6 +81,7 @@ void muting_start_probe(struct definition *function)
 {
     __atomic_store_n(&function->probed_calls, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&function->long_calls, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&function->long_ns, 0, __ATOMIC_RELAXED);
     change_state(function, STATE_MUTED, STATE_PROBED);
 }
 
@@ -141,10 +142,10 @@ static struct probe *probe_of(struct thread *thread, const struct definition *fu
 
 static void begin_probe(struct thread *thread, struct definition *function)
 {
-    if (__atomic_add_fetch(&function->probed_calls, 1, __ATOMIC_RELAXED) > MOST_PROBED_CALLS)
+    if (__atomic_add_fetch(&function->probed_calls, 1, __ATOMIC_RELAXED) > PROBED_CALLS)
         change_state(function, STATE_PROBED, STATE_MUTED);
     else
-        *probe_of(thread, function) = (struct probe){function, own_time(thread)};
+        *probe_of(thread, function) = (struct probe){function, own_time(thread), 0};
 }
 
 static void end_probe(struct thread *thread, struct definition *function)
@@ -153,9 +154,13 @@ static void end_probe(struct thread *thread, struct definition *function)
     if (probe->function != function)
         return;
     probe->function = NULL;
-    if (ticks_to_ns(own_time(thread) - probe->start) < LONG_CALL_NS)
-        change_state(function, STATE_PROBED, STATE_MUTED);
-    else if (__atomic_add_fetch(&function->long_calls, 1, __ATOMIC_RELAXED) >= LONG_CALLS_IN_A_ROW)
+    uint64_t ns = ticks_to_ns(own_time(thread) - probe->start);
+    if (ns < LONG_CALL_NS)
+        return;
+    /* They must also be enough to lift the mean well above that of a short function. */
+    uint64_t long_ns = __atomic_add_fetch(&function->long_ns, ns, __ATOMIC_RELAXED);
+    if (__atomic_add_fetch(&function->long_calls, 1, __ATOMIC_RELAXED) >= TELLING_LONG_CALLS &&
+        long_ns >= (uint64_t)OBSERVE(function->probed_calls) * LONG_CALL_NS)
         revive(function);
 }
 

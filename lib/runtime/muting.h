@@ -11,9 +11,6 @@
  * `least_drop`. If `frame_size` is set, the site cannot be removed. */
 #define PARENT_OF_FUNCTIONS (PARENT_OF_LINKS - 1)
 
-/* A muted function whose calls take this long is recorded again. */
-#define LONG_CALL_NS 4000U
-
 /* Call under a shield. NULL if there is no room for it. */
 struct definition *define_function(const struct call *call);
 

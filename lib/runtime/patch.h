@@ -8,9 +8,9 @@
 /* False if this site can never be removed. Call under a shield. */
 bool patch_remove_call(const struct call *call, struct definition *function);
 
-/* Gives every muted function its sites back, and starts its probe. Returns how many it changed.
+/* Gives every muted function its sites back, and starts its probe.
  * Uses nothing of the C library but bare system calls. */
-size_t patch_restore_muted(void);
+void patch_restore_muted(void);
 
 /* Around dlclose(): code that may be unmapped at any moment must not be touched. */
 void patch_hold(void);

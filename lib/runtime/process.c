@@ -187,11 +187,11 @@ void process_finish(enum journal_ending ending, int code)
     if (__atomic_compare_exchange_n(&process.phase, &recording, PHASE_FINISHING, false,
                                     __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)) {
         PUBLISH(finisher, gettid());
-        if (ending == JOURNAL_SIGNALLED)
-            signals_halt_other_threads();
+        signals_halt_other_threads();
         record_ending(ending, code);
         if (!helper_finish(process.header->identity.number))
             say("the result is unfinished; to finish it, run: furrow recover %s", result_directory);
+        signals_end_halt_soon();
         PUBLISH(process.phase, PHASE_OVER);
     }
     while (OBSERVE(process.phase) == PHASE_FINISHING && OBSERVE(finisher) != gettid())
@@ -222,7 +222,8 @@ static void finish_at_exit(int status, void *unused)
         process_count_loss(LOSS_HOOKS_UNBOUND);
     if (!process.has_mpi_wrappers && process.generation == 1 && program_has_used_mpi())
         process_count_loss(LOSS_UNWRAPPED_MPI);
-    shield_lower(&shield);
+    /* The shield stays up: a timer or a signal that comes while finishing would have come too late.
+     */
     process_finish(JOURNAL_EXITED, status & 0xff);
 }
 

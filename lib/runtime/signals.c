@@ -18,6 +18,7 @@
 /* The program's own handler of a fault runs on it too. */
 #define SIGNAL_STACK_BYTES (512U << 10)
 #define GUARD_BYTES (64U << 10)
+#define HALT_SIGNAL SIGURG /* which debuggers let pass */
 
 /* The C library's sigaction(), under the name that is not replaced below. */
 int __sigaction(int signal, const struct sigaction *action, struct sigaction *old); // NOLINT
@@ -26,7 +27,9 @@ int __sigaction(int signal, const struct sigaction *action, struct sigaction *ol
 static struct sigaction program_actions[NSIG][2];
 static unsigned char current_action[NSIG];
 static bool is_watching;
-static pid_t halting_process;
+static pid_t halting_process, halting_thread;
+static uint64_t halt_ends_ns = UINT64_MAX;
+static uint64_t interrupting_signals; /* by siginterrupt() */
 
 static bool is_watched(int signal)
 {
@@ -65,7 +68,7 @@ static int install(int signal, const struct sigaction *wanted)
     ours.sa_flags = (wanted->sa_flags & (int)~SA_RESETHAND) | SA_SIGINFO;
     if (wanted->sa_handler == SIG_DFL) {
         sigfillset(&ours.sa_mask);
-        ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+        ours.sa_flags = SA_SIGINFO | SA_RESTART;
     }
     if (signal == SIGSEGV)
         ours.sa_flags |= SA_ONSTACK;
@@ -107,19 +110,22 @@ static bool handler_had_no_room(const struct sigaction *action, const ucontext_t
 {
     if (action->sa_flags & SA_ONSTACK && context->uc_stack.ss_sp != own_signal_stack)
         return false;
-    /* This call has no valid operation, but first reads its argument and reports a fault. */
-    void *below_frame = (void *)(stack_pointer(context) - 1024);
+    return !is_readable((void *)(stack_pointer(context) - 1024));
+}
+
+static void stand_still_if_halted(int signal)
+{
+    (void)signal;
     int saved_errno = errno;
-    bool faults = syscall(SYS_rt_sigprocmask, -1, below_frame, NULL, sizeof(uint64_t)) != 0 &&
-                  errno == EFAULT;
+    while (OBSERVE(halting_process) && OBSERVE(halting_process) == getpid() &&
+           OBSERVE(halting_thread) != gettid() && clock_ns(CLOCK_MONOTONIC) < OBSERVE(halt_ends_ns))
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NS_PER_SECOND / 10}, NULL);
     errno = saved_errno;
-    return faults;
 }
 
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
-    while (OBSERVE(halting_process) && OBSERVE(halting_process) == getpid())
-        syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
+    stand_still_if_halted(signal);
     if (is_fault_signal(signal) && info->si_code > 0)
         unwind_escape_from_fault();
 
@@ -173,8 +179,11 @@ void signals_free_stack(void *stack)
 
 void signals_halt_other_threads(void)
 {
+    PUBLISH(halting_thread, gettid());
     PUBLISH(halting_process, getpid());
-    install(SIGSEGV, &(struct sigaction){.sa_handler = SIG_DFL});
+    struct sigaction halt = {.sa_handler = stand_still_if_halted, .sa_flags = SA_RESTART};
+    sigfillset(&halt.sa_mask);
+    __sigaction(HALT_SIGNAL, &halt, NULL);
     _Alignas(struct dirent64) char entries[1024];
     int tasks = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     for (ssize_t size; (size = getdents64(tasks, entries, sizeof entries)) > 0;) {
@@ -182,11 +191,16 @@ void signals_halt_other_threads(void)
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
             if (tid > 0 && tid != gettid())
-                tgkill(getpid(), tid, SIGSEGV);
+                tgkill(getpid(), tid, HALT_SIGNAL);
             at += entry->d_reclen;
         }
     }
     close(tasks);
+}
+
+void signals_end_halt_soon(void)
+{
+    PUBLISH(halt_ends_ns, clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND);
 }
 
 /* A vfork child has handlers of its own, but its parent's memory. */
@@ -238,7 +252,19 @@ sigaction(int signal, const struct sigaction *action, struct sigaction *old)
 
 EXPORT __attribute__((weak)) sighandler_t signal(int number, sighandler_t handler)
 {
-    return change_handler(number, handler, SA_RESTART);
+    bool interrupts = number > 0 && number < NSIG && interrupting_signals >> (number - 1) & 1;
+    return change_handler(number, handler, interrupts ? 0 : SA_RESTART);
+}
+
+EXPORT __attribute__((weak)) int siginterrupt(int number, int interrupts)
+{
+    struct sigaction action;
+    if (change_action(number, NULL, &action) != 0)
+        return -1;
+    uint64_t bit = (uint64_t)1 << (number - 1);
+    interrupting_signals = interrupts ? interrupting_signals | bit : interrupting_signals & ~bit;
+    action.sa_flags = interrupts ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+    return change_action(number, &action, NULL);
 }
 
 /* What signal() means in a program that is compiled as strict ISO C. */

@@ -12,4 +12,7 @@ void signals_free_stack(void *stack);
 /* Without Furrow they would be dead by now, so they must not go on working. */
 void signals_halt_other_threads(void);
 
+/* In case what is left of exit() needs a lock that one of them holds. */
+void signals_end_halt_soon(void);
+
 #endif

@@ -3,6 +3,7 @@
 #include "runtime/links.h"
 #include "runtime/misuse.h"
 #include "runtime/muting.h"
+#include "runtime/throttle.h"
 
 #include <sys/param.h>
 
@@ -177,7 +178,10 @@ void stack_enter(struct thread *thread, const struct call *call, uint64_t ticks)
     frame_describe(frame, call, edge.site);
     frame->region = edge.target;
     frame->size = edge.frame_size;
-    if (stack_open_frame(thread, ticks_or_now(ticks)) && !thread->is_paused) {
+    if (thread->is_paused && call->return_address)
+        throttle_paused_call(thread, definition_numbered(frame->region));
+    if (stack_open_frame(thread, thread->is_paused ? ticks : ticks_or_now(ticks)) &&
+        !thread->is_paused) {
         edge.target = frame->node;
         tree_cache_edge(thread, &edge);
     }

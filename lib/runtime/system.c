@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 THREAD_LOCAL unsigned shield_depth;
@@ -94,6 +95,16 @@ bool write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
         done += (size_t)count;
     }
     return true;
+}
+
+/* This call has no valid operation, but first reads its argument and reports a fault. */
+bool is_readable(const void *address)
+{
+    int saved_errno = errno;
+    bool faults =
+        syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t)) != 0 && errno == EFAULT;
+    errno = saved_errno;
+    return !faults;
 }
 
 bool is_same_file(int descriptor, const struct stat *file)

@@ -44,6 +44,9 @@ void pages_give_back(void *pages, size_t size);
 /* All of it or false, and without SIGXFSZ. Call under a shield. */
 bool write_at(int descriptor, const void *bytes, size_t size, uint64_t offset);
 
+/* Of the 8 bytes there. Keeps errno, and is async-signal-safe. */
+bool is_readable(const void *address);
+
 bool is_same_file(int descriptor, const struct stat *file);
 
 /* False if it does not fit. */

@@ -33,10 +33,10 @@ struct frame {
     uint32_t size; /* from `sp` up to the caller's stack pointer */
 };
 
-/* A call of a muted function that is being timed. */
+/* A call of a muted function that is being timed; or during a pause, a row of calls of any. */
 struct probe {
     const struct definition *function;
-    uint64_t start;
+    uint64_t start, calls;
 };
 
 enum { PROBE_COUNT = 64 };
@@ -71,7 +71,7 @@ struct thread {
     uint64_t unreviewed_words, counted_calls;
     struct baseline *baselines; /* by definition */
     size_t baselines_size;
-    struct probe probes[PROBE_COUNT];
+    struct probe probes[PROBE_COUNT], paused_rows[PROBE_COUNT];
     struct thread *next_exiting;
     void *signal_stack;
     char *stack_text;

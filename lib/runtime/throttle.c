@@ -120,25 +120,51 @@ static void review(struct thread *thread)
     pages_give_back(by_function, size);
 }
 
-void throttle_after_buffer(struct thread *thread, uint32_t words)
+static void review_if_due(struct thread *thread)
 {
-    thread->unreviewed_words += words;
-    uint64_t size = (uint64_t)thread->slot->node_count + definition_count();
-    if (!settings.throttle || thread->slot->device ||
-        thread->unreviewed_words < MAX(BUFFER_WORDS / 2, size * WORDS_BETWEEN_REVIEWS_A_NODE))
-        return;
     thread->unreviewed_words = 0;
     struct shield shield;
     shield_raise(&shield);
     uint64_t start = clock_now();
-    if (OBSERVE(process.calls) >= EXACT_CALLS || count_calls(thread) >= EXACT_CALLS)
+    if (count_calls(thread) >= EXACT_CALLS && thread->counted_calls >= HOT_CALLS)
         review(thread);
     thread->slot->cost_ticks += clock_now() - start;
     shield_lower(&shield);
 }
 
+void throttle_after_buffer(struct thread *thread, uint32_t words)
+{
+    thread->unreviewed_words += words;
+    uint64_t size = (uint64_t)thread->slot->node_count + definition_count();
+    if (settings.throttle && !thread->slot->device &&
+        thread->unreviewed_words >= MAX(BUFFER_WORDS / 2, size * WORDS_BETWEEN_REVIEWS_A_NODE))
+        review_if_due(thread);
+}
+
 void throttle_end_thread(struct thread *thread)
 {
-    count_calls(thread);
+    if (settings.throttle)
+        review_if_due(thread);
     pages_give_back(thread->baselines, thread->baselines_size);
+}
+
+/* Nothing is timed during a pause, but calls that come this fast must be short. */
+void throttle_paused_call(struct thread *thread, struct definition *function)
+{
+    struct probe *row = &thread->paused_rows[function->id % PROBE_COUNT];
+    if (!settings.throttle || (row->function == function && ++row->calls < HOT_CALLS))
+        return;
+    uint64_t now = clock_now();
+    bool was_quick = ticks_to_ns(now - row->start) < (uint64_t)HOT_CALLS * SHORT_CALL_NS;
+    if (row->function != function && was_quick)
+        return;
+    if (row->function == function &&
+        __atomic_add_fetch(&process.calls, HOT_CALLS, __ATOMIC_RELAXED) >= EXACT_CALLS &&
+        was_quick && !OBSERVE(function->is_protected)) {
+        struct shield shield;
+        shield_raise(&shield);
+        muting_mute(function, false);
+        shield_lower(&shield);
+    }
+    *row = (struct probe){function, now, 0};
 }

@@ -201,3 +201,30 @@ bool unwind_finds_function(uintptr_t address)
     walk_stack(look_for_function, &address);
     return !address;
 }
+
+struct bases {
+    uintptr_t text, data, function;
+};
+
+const unsigned char *_Unwind_Find_FDE(uintptr_t pc, struct bases *bases);
+
+const unsigned char *unwind_entry_of(uintptr_t function)
+{
+    struct bases bases;
+    const unsigned char *entry = _Unwind_Find_FDE(function, &bases);
+    return entry && bases.function == function ? entry : NULL;
+}
+
+size_t unwind_size_of_function(uintptr_t function)
+{
+    enum { ENTRY_START = 8, ENTRY_SIZE = 12 };
+    const unsigned char *entry = unwind_entry_of(function);
+    int32_t start = 0;
+    uint32_t size = 0;
+    if (entry) {
+        memcpy(&start, entry + ENTRY_START, sizeof start);
+        memcpy(&size, entry + ENTRY_SIZE, sizeof size);
+    }
+    /* The start shows whether the entry has the usual encoding, of four bytes for each. */
+    return entry && (uintptr_t)(entry + ENTRY_START + start) == function ? size : 0;
+}

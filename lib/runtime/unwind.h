@@ -19,6 +19,12 @@ bool unwind_finds_interrupted_hook(struct thread *thread, uintptr_t sp);
 
 bool unwind_finds_function(uintptr_t address);
 
+/* The function's entry in .eh_frame, or NULL. */
+const unsigned char *unwind_entry_of(uintptr_t function);
+
+/* 0 unless a function with unwind tables starts there. */
+size_t unwind_size_of_function(uintptr_t function);
+
 /* For the handler of a fault: does not return if the unwinder caused it, on a stack whose last
  * return address is garbage. */
 void unwind_escape_from_fault(void);

@@ -11,20 +11,29 @@
 #include <unistd.h>
 
 #define SHORTEST_SLEEP_NS 200000000U
-/* Restoring a site and removing it again takes about 5 µs; this holds that to half a percent. */
-#define SLEEP_NS_A_SITE 1000000U
+/* Removing the sites again costs as much as restoring them; this holds both to half a percent. */
+#define SLEEP_TO_WORK_RATIO 400U
 
 #define STACK_BYTES (256U << 10)
+
+static uint64_t own_cpu_ns(void)
+{
+    struct timespec used = {0};
+    syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
+}
 
 static int wake_muted_functions(void *unused)
 {
     (void)unused;
     syscall(SYS_prctl, PR_SET_NAME, "furrow");
-    for (size_t sites = 0; OBSERVE(process.phase) == PHASE_RECORDING;
-         sites = patch_restore_muted()) {
-        uint64_t ns = MAX(SHORTEST_SLEEP_NS, sites * SLEEP_NS_A_SITE);
+    for (uint64_t work_ns = 0; OBSERVE(process.phase) == PHASE_RECORDING;) {
+        uint64_t ns = MAX(SHORTEST_SLEEP_NS, work_ns * SLEEP_TO_WORK_RATIO);
         syscall(SYS_nanosleep,
                 &(struct timespec){(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)}, NULL);
+        uint64_t start = own_cpu_ns();
+        patch_restore_muted();
+        work_ns = own_cpu_ns() - start;
     }
     return 0;
 }

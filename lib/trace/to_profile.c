@@ -310,8 +310,8 @@ bool profile_from_trace(struct profile *profile, const char *anchor_path, struct
         return false;
     struct replay *replays = allocate(trace.location_count, sizeof *replays);
     for (uint32_t i = 0; i < trace.location_count; i++)
-        replays[i] =
-            (struct replay){.trace = &trace, .tallies = {&trace, i}, .open = PROFILE_NO_NODE};
+        replays[i] = (struct replay){
+            .trace = &trace, .tallies = {.trace = &trace, .location = i}, .open = PROFILE_NO_NODE};
     trace_each_location(&trace, replay_location, replays);
     bool readable = check_readable(replays, trace.location_count, error);
     if (readable) {

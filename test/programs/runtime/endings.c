@@ -146,6 +146,29 @@ static void thread_crashes(void)
     pause();
 }
 
+static void leaves_threads_and_a_timer(void)
+{
+    pthread_t thread;
+    for (long i = 0; i < count; i++)
+        work();
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&thread, NULL, bystander, NULL);
+    pthread_barrier_wait(&barrier);
+    ualarm(100000, 0);
+    exit(7);
+}
+
+static void is_interrupted(void)
+{
+    int ends[2];
+    CHECK(pipe(ends) == 0);
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    siginterrupt(SIGALRM, 1);
+    signal(SIGALRM, announce);
+    ualarm(10000, 10000);
+    CHECK(read(ends[0], ends, 1) < 0);
+}
+
 NOINLINE static void waits(void)
 {
     for (long i = 0; i < count; i++)
@@ -171,6 +194,8 @@ int main(int argc, char **argv)
     SCENARIO(handler_has_no_stack);
     SCENARIO(survives);
     SCENARIO(thread_crashes);
+    SCENARIO(leaves_threads_and_a_timer);
+    SCENARIO(is_interrupted);
     SCENARIO(waits);
     return 0;
 }

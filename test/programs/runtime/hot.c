@@ -94,6 +94,79 @@ static void short_then_long(void)
         grows(1000);
 }
 
+static void long_and_short_in_turn(void)
+{
+    for (long i = 0; i < count; i++)
+        grows(0);
+    for (int i = 0; i < 1000; i++) {
+        grows(0);
+        grows(1000);
+    }
+}
+
+static void *long_elsewhere(void *unused)
+{
+    for (int i = 0; i < 3; i++)
+        grows(100000);
+    return unused;
+}
+
+static void long_on_another_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, long_elsewhere, NULL);
+    pthread_join(thread, NULL);
+    for (long i = 0; i < count; i++)
+        grows(0);
+}
+
+static void *brief_worker(void *unused)
+{
+    for (long i = 1; i <= 15000; i++)
+        KEEP(tiny(i));
+    return unused;
+}
+
+static void brief_threads(void)
+{
+    for (long i = 0; i < count; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, brief_worker, NULL);
+        pthread_join(thread, NULL);
+    }
+}
+
+static void paused(void)
+{
+    furrow_pause();
+    loop();
+    furrow_resume();
+}
+
+static volatile long sink;
+
+static inline void usual_arm(void)
+{
+    sink++;
+}
+
+static inline void rare_arm(void)
+{
+    usleep(100);
+}
+
+/* clang gives both arms one call of the exit hook. */
+NOINLINE static void shares_exit_hook(void)
+{
+    for (long i = 0, last = count; i < last; i++) {
+        if (i % 1000000 == 5)
+            rare_arm();
+        else
+            usual_arm();
+    }
+    slow();
+}
+
 NOINLINE static void gains_region(int has_region)
 {
     if (has_region) {
@@ -180,6 +253,11 @@ int main(int argc, char **argv)
     SCENARIO(compares_code);
     SCENARIO(short_then_long);
     SCENARIO(region_comes_late);
+    SCENARIO(long_and_short_in_turn);
+    SCENARIO(long_on_another_thread);
+    SCENARIO(brief_threads);
+    SCENARIO(paused);
+    SCENARIO(shares_exit_hook);
     SCENARIO(threads);
     SCENARIO(forks_and_is_killed);
     SCENARIO(main_thread_leaves);
