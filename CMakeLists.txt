@@ -6,7 +6,7 @@ include(GNUInstallDirs)
 include(BuildSettings)
 include(Dependencies)
 
-foreach(part base config filter metrics counters journal symbols profile trace analysis report export finish runtime)
+foreach(part base config filter metrics counters journal symbols profile trace analysis report export html finish runtime)
   add_subdirectory(lib/${part})
 endforeach()
 add_subdirectory(wrappers/mpi)

@@ -11,7 +11,7 @@ target_link_libraries(furrow_command PRIVATE furrow_filter Dep::iberty)
 configure_file(wrap/probe.c ${FURROW_BUILD_LIBDIR}/furrow/probe.c COPYONLY)
 install(FILES wrap/probe.c DESTINATION ${CMAKE_INSTALL_LIBDIR}/furrow)
 target_sources(furrow_command PRIVATE analyze.c check.c diff.c export.c timeline.c)
-target_link_libraries(furrow_command PRIVATE furrow_analysis furrow_export)
+target_link_libraries(furrow_command PRIVATE furrow_analysis furrow_export furrow_html)
 write_parts_header(${CMAKE_CURRENT_BINARY_DIR}/parts.h)
 
 foreach(family ${FURROW_MPIS})

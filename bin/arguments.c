@@ -103,10 +103,20 @@ bool reject_option(const struct option *options, int id, char **argv, struct err
     return fail(error, "unknown option --%s; see `furrow %s --help`", name, argv[0]);
 }
 
+/* -o is short for --output, where there is that. */
+static int next_option(const struct option *options, int argc, char **argv, int *index)
+{
+    *index = 0;
+    while (options[*index].name && strcmp(options[*index].name, "output") != 0)
+        ++*index;
+    int id = getopt_long(argc, argv, options[*index].name ? ":ho:" : ":h", options, index);
+    return id == 'o' ? options[*index].val : id;
+}
+
 static bool parse_and_run(const struct run_command *command, void *request,
                           struct selection *selection, int argc, char **argv, struct error *error)
 {
-    for (int id, index; (id = getopt_long(argc, argv, ":h", command->options, &index)) != -1;) {
+    for (int id, index; (id = next_option(command->options, argc, argv, &index)) != -1;) {
         if (id == 'h') {
             fputs(command->usage, stdout);
             return true;

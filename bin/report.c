@@ -4,8 +4,11 @@
 #include "base/memory.h"
 #include "commands.h"
 #include "finish/run.h"
+#include "html/html.h"
 #include "trace/to_profile.h"
 
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,7 +49,9 @@ static const char usage[] =
     "  --fold-recursion   One row in the tree for a function that calls itself\n"
     "How:\n"
     "  --sort KEY         self, total, calls, name, imbalance, or a counter or metric\n"
-    "  --format FORMAT    text (default), json, csv, or filter: a filter file for the next run\n"
+    "  --format FORMAT    text (default), json, csv, html (a page with every view and the\n"
+    "                     timeline), or filter: a filter file for the next run\n"
+    "  -o, --output FILE  Write there; a name that ends in .html implies that format\n"
     "  --width N          Columns of text (default: the terminal's); 0 shortens no name\n"
     "  --from-trace       Count the trace's events, even if there is a profile\n"
     "\n"
@@ -63,6 +68,7 @@ enum {
     OPTION_FOLD,
     OPTION_SORT,
     OPTION_FORMAT,
+    OPTION_OUTPUT,
     OPTION_WIDTH,
     OPTION_FROM_TRACE,
 };
@@ -92,13 +98,15 @@ static const struct option long_options[] = {
     {"fold-recursion", no_argument, NULL, OPTION_FOLD},
     {"sort", required_argument, NULL, OPTION_SORT},
     {"format", required_argument, NULL, OPTION_FORMAT},
+    {"output", required_argument, NULL, OPTION_OUTPUT},
     {"width", required_argument, NULL, OPTION_WIDTH},
     {"from-trace", no_argument, NULL, OPTION_FROM_TRACE},
     COMMON_OPTIONS};
 
 struct request {
     struct report_options options;
-    bool from_trace;
+    const char *output;
+    bool from_trace, has_format;
 };
 
 static bool take(void *data, const struct argument *argument)
@@ -119,7 +127,13 @@ static bool take(void *data, const struct argument *argument)
     case OPTION_OVER_RANKS:
         return options->over_ranks = true;
     case OPTION_FORMAT:
-        return take_word(argument, "text|json|csv|filter", &options->format);
+        request->has_format = true;
+        return take_word(argument, "text|json|csv|filter|html", &options->format);
+    case OPTION_OUTPUT:
+        request->output = argument->value;
+        if (!request->has_format && !fnmatch("*.html", request->output, FNM_CASEFOLD))
+            options->format = REPORT_HTML;
+        return true;
     case OPTION_WIDTH:
         return take_width(argument, &options->width);
     case OPTION_ALL:
@@ -138,9 +152,32 @@ static bool take(void *data, const struct argument *argument)
     }
 }
 
+/* As the shell would, so that a device or a link stays what it is. */
+static bool redirect(const char *path, struct error *error)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    if (file < 0 || dup2(file, STDOUT_FILENO) < 0)
+        return fail(error, "cannot write %s: %m", path);
+    if (file != STDOUT_FILENO)
+        close(file);
+    return true;
+}
+
+static bool write_output(const struct request *request, const struct profile *profile,
+                         const char *anchor_path, struct error *error)
+{
+    if (request->output && !redirect(request->output, error))
+        return false;
+    return request->options.format == REPORT_HTML
+               ? html_write(stdout, profile, anchor_path, &request->options, error)
+               : report_write(stdout, profile, &request->options, error);
+}
+
 static bool run(void *data, const char *path, struct error *error)
 {
     const struct request *request = data;
+    if (request->options.format == REPORT_HTML && !request->output && isatty(STDOUT_FILENO))
+        return fail(error, "a page is not written to a terminal; add -o report.html");
     struct run run;
     if (!run_open(&run, path, request->from_trace ? RUN_TRACE : RUN_PROFILE, error))
         return false;
@@ -148,8 +185,8 @@ static bool run(void *data, const char *path, struct error *error)
     bool done = run.profile_path && !request->from_trace
                     ? profile_read(&profile, run.profile_path, error)
                     : profile_from_trace(&profile, run.anchor_path, error);
+    done = done && write_output(request, &profile, run.anchor_path, error);
     run_close(&run);
-    done = done && report_write(stdout, &profile, &request->options, error);
     profile_free(&profile);
     return done;
 }

@@ -134,13 +134,13 @@ static bool choose_regions(struct report *report, struct error *error)
 
 void write_sheet(struct report *report, struct sheet *sheet)
 {
-    writers[report->options.format]->sheet(report, sheet);
+    report->options.writer->sheet(report, sheet);
     sheet_free(sheet);
 }
 
 static void write_section(struct report *report, uint32_t index)
 {
-    const struct writer *writer = writers[report->options.format];
+    const struct writer *writer = report->options.writer;
     const struct member *one = report->options.per_thread ? &report->members[index] : NULL;
     struct paths paths = one ? paths_merge_to_show(report, one, 1)
                              : paths_merge_to_show(report, report->members, report->member_count);
@@ -155,7 +155,7 @@ static void write_section(struct report *report, uint32_t index)
 
 static void write_sections(struct report *report)
 {
-    const struct writer *writer = writers[report->options.format];
+    const struct writer *writer = report->options.writer;
     uint32_t count = report->options.per_thread ? report->member_count : 1;
     fputs(writer->sections_begin, report->out);
     for (uint32_t i = 0; i < count && has_call_views(report); i++)
@@ -172,7 +172,7 @@ static void write_report(struct report *report)
         [VIEW_KERNELS] = write_kernels,     [VIEW_TRANSFERS] = write_transfers,
         [VIEW_GPU_PATHS] = write_gpu_paths, [VIEW_ADVICE] = write_gpu_advice,
     };
-    const struct writer *writer = writers[report->options.format];
+    const struct writer *writer = report->options.writer;
     writer->begin(report);
     for (enum report_view view = 0; view < VIEW_COUNT; view++) {
         if (view == VIEW_FLAT)
@@ -187,6 +187,8 @@ bool report_write(FILE *out, const struct profile *profile, const struct report_
                   struct error *error)
 {
     struct report report = {.out = out, .profile = profile, .options = *options};
+    if (!options->writer && options->format < COUNT_OF(writers))
+        report.options.writer = writers[options->format];
     if (!options->width)
         report.options.width = UINT32_MAX;
     bool possible = choose_threads(&report, error) && choose_quantities(&report, error) &&

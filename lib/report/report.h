@@ -26,12 +26,13 @@ enum report_view {
     VIEW_ADVICE,
     VIEW_COUNT
 };
-enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV, REPORT_FILTER };
+enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV, REPORT_FILTER, REPORT_HTML };
 
 struct report_options {
     bool views[VIEW_COUNT]; /* with none, the default for the format */
     const char *callee;     /* for VIEW_CALLERS */
     enum report_format format;
+    const struct writer *writer; /* in place of the format's own; NULL but for html_write() */
     struct selection selection;
     bool per_thread;
     bool over_ranks;
