@@ -86,7 +86,7 @@ def test_configuring_names_missing_packages_and_asks_otf2_config(lab, tmp_path):
         "FC": "/nonexistent", "PKG_CONFIG_LIBDIR": tmp_path, "PKG_CONFIG_PATH": "",
         "PATH": f"{tmp_path}/tools:{lab.env['PATH']}"})
     assert result.returncode != 0
-    assert "apt-get install libdw-dev libjson-c-dev\n" in result.stderr
+    assert "apt-get install libdw-dev libjson-c-dev libmuparser-dev zlib1g-dev\n" in result.stderr
     assert "install gfortran" in result.stdout and "OTF2 3.9.1" in result.stdout
     assert f"{otf2}/archives/libotf2.so" in (tmp_path / "build/CMakeCache.txt").read_text()
 

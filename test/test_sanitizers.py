@@ -70,7 +70,8 @@ def write_seeds(lab, corpus):
     for name, arguments in [("api.c", ["regions"]), ("api.c", ["pauses"]),
                             ("threads.c", ["in_turn", 3])]:
         result = lab.trace(lab.build(f"runtime/{name}"), *arguments, env=lab.slurm(0, 2))
-        log, live = ((result.directory / f"journal/0.{end}").read_bytes() for end in ("log", "live"))
+        log, live = (result.directory.joinpath(f"journal/0.{end}").read_bytes()
+                     for end in ("log", "live"))
         assert log[:IDENTITY_BYTES] == live[:IDENTITY_BYTES]
         (corpus / "journal" / arguments[0]).write_bytes(
             struct.pack("I", len(log)) + log + live[IDENTITY_BYTES:].rstrip(b"\0") + bytes(64))

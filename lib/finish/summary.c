@@ -3,8 +3,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <sys/param.h>
+
 /* The benchmark finds a hook about this much dearer than its reading of the clock. */
-#define HOOK_COST_PERCENT 125
+#define HOOK_COST_PERCENT 110
 
 static const char *const loss_notes[LOSS_COUNT] = {
     [LOSS_INTERRUPTED] = "Calls not recorded because their signal handler interrupted Furrow",
@@ -85,7 +87,8 @@ void summarize_process(struct conversion *conversion)
     process->clock_error_ns = journal->clock_error_ns;
     process->wall_ns = journal_time(journal, journal->end_ticks) - process->start_ns;
     process->paused_ns = journal_stopwatch_ns(journal, journal->status->paused_ticks);
-    process->cost_ns = estimate_cost_ns(journal, count_calls(process));
+    process->cost_ns = MIN(estimate_cost_ns(journal, count_calls(process)),
+                           process->wall_ns * journal->thread_count);
     process->ending = ending_of(journal->status);
     process->ending_code = journal->status->ending ? journal->status->ending_code : 0;
     note_losses(journal, process);

@@ -43,7 +43,7 @@
     ret
     .cfi_restore_state
 2:
-    call fentry_has_xsave
+    call fentry_way_to_save
     push %rax
     sub $VECTOR_STATE_BYTES, %rsp
     and $-64, %rsp
@@ -54,7 +54,11 @@
     .endr
     mov $VECTOR_STATE, %eax
     xor %edx, %edx
-    xsave64 (%rsp)
+    cmpb $1, -80(%rbp)
+    je 7f
+    xsavec64 (%rsp)
+    jmp 4f
+7:  xsave64 (%rsp)
     jmp 4f
 3:  fxsave64 (%rsp)
 4:  emms

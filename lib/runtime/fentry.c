@@ -4,13 +4,16 @@
 
 #include <cpuid.h>
 
-bool fentry_has_xsave(void)
+/* 0 for fxsave, 1 for xsave, and 2 for xsavec, which skips the registers that are not in use. */
+int fentry_way_to_save(void)
 {
     static int known; /* 1 more than the answer, as asking traps in a virtual machine */
     unsigned eax, ebx, ecx, edx;
     if (!OBSERVE(known)) {
         __cpuid(1, eax, ebx, ecx, edx);
-        PUBLISH(known, 1 + !!(ecx & bit_OSXSAVE));
+        bool has_xsave = ecx & bit_OSXSAVE;
+        __cpuid_count(0xd, 1, eax, ebx, ecx, edx);
+        PUBLISH(known, 1 + has_xsave + (has_xsave && eax & bit_XSAVEC));
     }
     return OBSERVE(known) - 1;
 }

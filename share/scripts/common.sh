@@ -17,7 +17,7 @@ install_packages() {
     local package missing=()
     set -- gcc libc6-dev make cmake pkg-config \
         libopen-trace-format2-dev libdw-dev libiberty-dev libjson-c-dev \
-        libmuparser-dev libpapi-dev "$@"
+        libmuparser-dev zlib1g-dev libpapi-dev "$@"
     if ! command -v apt-get >/dev/null; then
         say "this is not Debian or Ubuntu; you need the equivalents of these packages: $*"
         return
