@@ -7,10 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Texts are long at first, then short, and in the end there is no room for more. */
+/* Names are long at first, then short, and then left out, which leaves room for the findings. */
 #define LONG_WIDTH 1000
 #define SHORT_WIDTH 48
 #define LONG_TEXT_BYTES 1500000
+#define MOST_NAME_BYTES 2600000
 #define MOST_TEXT_BYTES 3000000
 #define NO_ROOM "(no room for this name)"
 
@@ -30,11 +31,11 @@ static char *quote(const char *text)
 }
 
 /* Takes the text. */
-static uint32_t add_text(struct page *page, char *text, bool may_drop)
+static uint32_t add_text(struct page *page, char *text, size_t most_bytes)
 {
     char *quoted = quote(text);
     uint32_t number = keys_find(&page->texts, quoted, strlen(quoted));
-    if (number == KEY_ABSENT && may_drop && page->text_bytes > MOST_TEXT_BYTES) {
+    if (number == KEY_ABSENT && page->text_bytes > most_bytes) {
         page->lost_texts = true;
         number = keys_add(&page->texts, "\"" NO_ROOM "\"", strlen(NO_ROOM) + 2);
     } else if (number == KEY_ABSENT) {
@@ -48,7 +49,7 @@ static uint32_t add_text(struct page *page, char *text, bool may_drop)
 
 uint32_t page_text(struct page *page, const char *text)
 {
-    return add_text(page, fit_start(text_escape(text, TEXT_TERMINAL), LONG_WIDTH), true);
+    return add_text(page, fit_start(text_escape(text, TEXT_TERMINAL), LONG_WIDTH), MOST_TEXT_BYTES);
 }
 
 uint32_t page_name(struct page *page, const char *name)
@@ -60,7 +61,7 @@ uint32_t page_name(struct page *page, const char *name)
         page->lost_texts = true;
     }
     free(quoted);
-    return add_text(page, text, true);
+    return add_text(page, text, MOST_NAME_BYTES);
 }
 
 void page_note(struct page *page, const char *format, ...)
@@ -71,7 +72,7 @@ void page_note(struct page *page, const char *format, ...)
     vsnprintf(note, sizeof note, format, arguments);
     va_end(arguments);
     *APPEND(page->notes, page->note_count) =
-        add_text(page, text_escape(note, TEXT_TERMINAL), false);
+        add_text(page, text_escape(note, TEXT_TERMINAL), SIZE_MAX);
 }
 
 void page_finish(struct page *page)

@@ -71,8 +71,8 @@ function scaled(value, step, units, digits = 3) {
     let unit = 0;
     for (; Math.abs(value) >= step - 0.5 && unit < units.length - 1; unit++)
         value /= step;
-    const isPlain = Math.abs(value) >= 999.5 || (!unit && Number.isInteger(value));
-    return (isPlain && digits === 3 ? Math.round(value) : value.toPrecision(digits)) + units[unit];
+    const isWhole = Math.abs(value) >= 10 ** digits - 0.5 || (!unit && Number.isInteger(value));
+    return (isWhole ? Math.round(value) : value.toPrecision(digits)) + units[unit];
 }
 
 const format = {
