@@ -89,7 +89,7 @@ static bool parse(struct request *request, int argc, char **argv, struct error *
         }
         if (id == OPTION_MPI)
             request->mpi = optarg;
-        else if (id == OPTION_CONFIG)
+        else if (id == OPTION_CONFIG && optarg)
             setenv(SETTINGS_FILE_VARIABLE, optarg, true);
         else if (!take_setting(request, &(struct argument){id, options[index].name,
                                                            optarg ? optarg : "true", error}))

@@ -7,7 +7,6 @@ import pytest
 from lab import TESTS
 
 
-
 def assert_nothing_is_made_up(result, expected):
     calls = result.calls()
     assert all(count <= expected[name] for name, count in calls.items() if name in expected)

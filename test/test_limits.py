@@ -104,7 +104,7 @@ def on_small_disk(lab, scenario):
         pytest.skip("a small disk cannot be mounted without user namespaces")
     done = lab.trace(*mount, "mount -t tmpfs -o size=16M tmpfs disk && "
                      f"{lab.build(PHASES)} {scenario} {CALLS} && cp -r disk/run .",
-                     output="disk/run", env={"FILLER": "disk/filler"})
+                     output="disk/run")
     return lab.result(lab.directory / "run"), done.stderr
 
 

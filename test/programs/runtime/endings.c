@@ -54,7 +54,7 @@ NOINLINE static void overflows(void)
 UNSEEN static void announce(int number)
 {
     KEEP(number);
-    CHECK(write(STDOUT_FILENO, "handler\n", 8) == 8);
+    KEEP(write(STDOUT_FILENO, "handler\n", 8));
 }
 
 UNSEEN static void announce_and_raise(int number)

@@ -54,7 +54,7 @@ static void fills_the_disk(void)
 {
     static char block[4096];
     early();
-    int file = open(getenv("FILLER"), O_WRONLY | O_CREAT, 0666);
+    int file = open("disk/filler", O_WRONLY | O_CREAT, 0666);
     while (write(file, block, sizeof block) > 0)
         continue;
     middle();
