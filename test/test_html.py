@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from cuda_lab import Cuda
 from foreign_trace import foreign_trace
 from mpi_lab import Mpi
 from saved_profile import MS, Profile, saved
@@ -171,6 +172,21 @@ def test_an_mpi_job_has_findings_messages_and_balance(lab, page):
     with_arrows = page.find("canvas").screenshot_as_png
     page.press("Messages")
     assert page.find("canvas").screenshot_as_png != with_arrows
+    page.open(result.directory, "--rank", 2).tab("Timeline")
+    assert re.match(r"main\n.*\nrank 2", page.tip(0.6, 30))
+
+
+def test_a_gpu_has_tables_advice_and_streams(lab, build_dir, page):
+    program = Cuda(lab, build_dir).build("flaws.c")
+    for trace in ("off", "on"):
+        page.open(lab.trace(program, "two_flaws", trace=trace).directory)
+        assert [sentence.split()[1] for sentence in page.texts(".finding h3")] == [
+            "narrow", "spilling"]
+    page.tab("GPU")
+    assert any("narrow" in label for label in page.texts("#table-kernels td.label"))
+    page.tab("Timeline")
+    page.press("Call stacks")
+    assert any(re.match(r"narrow\n.*\nStream", page.tip(0.9, y)) for y in range(100, 220, 30))
 
 
 def test_marks_counters_and_broken_text_of_a_real_run(lab, page):
@@ -222,7 +238,7 @@ def test_many_events_become_blocks_named_after_their_main_function(lab, page):
         int main(void) { for (int i = 0; i < 400000; i++) { heavy(); light(); } }''')
     page.open(lab.trace(lab.build(source), throttle="off").directory).tab("Timeline")
     assert "merges neighbouring calls" in page.notices() and page.path.stat().st_size < 8e6
-    tips = [page.tip(share / 20, 60) for share in range(8, 19)]
+    tips = [page.tip(share / 20, 60) for share in range(8, 19, 2)]
     assert any(re.match(r"heavy\nThe main function of \d+ merged calls", tip) for tip in tips)
 
 

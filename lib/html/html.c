@@ -36,6 +36,7 @@ static void begin(struct report *report)
     struct page *page = page_of(report);
     fprintf(page->out, "%s{\"version\":\"" FURROW_VERSION "\",\"ranks\":%u,\"threads\":%u",
             page_head, report->rank_count, report->member_count);
+    fprintf(page->out, ",\"jobSize\":%u", report->profile->ranks > 1 ? report->profile->ranks : 0);
     add_summary(page, report);
     page_add_loads(page, report);
     page_add_matrix(page, report);

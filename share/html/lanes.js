@@ -33,9 +33,9 @@ function unpackLevels({spans, unit}) {
 }
 
 function laneTitle(lane, lanes) {
-    const process = `${lane.process < data.ranks ? "rank" : "process"} ${lane.process}`;
+    const process = `${lane.process < data.jobSize ? "rank" : "process"} ${lane.process}`;
     const thread = lane.isStream ? text(lane.name) : "thread " + lane.thread;
-    if (lanes[0].process === lanes[lanes.length - 1].process)
+    if (!data.jobSize && lanes[0].process === lanes[lanes.length - 1].process)
         return thread;
     return lane.thread || lane.isStream ? `${process} ${thread}` : process;
 }

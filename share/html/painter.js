@@ -54,9 +54,9 @@ class Painter {
         pen.fillStyle = this.ink;
         pen.beginPath();
         for (const [ns] of row.lane.marks) {
-            const x = view.x(ns);
-            if (x > 0 && x < surface.width + 5)
-                [[-5, 0], [5, 0], [0, 8]].forEach(
+            const x = view.x(ns), size = Math.min(row.height / 3, 5);
+            if (x > 0 && x < surface.width + size)
+                [[-size, 0], [size, 0], [0, 1.6 * size]].forEach(
                     ([dx, dy], i) => pen[i ? "lineTo" : "moveTo"](x + dx, y + dy));
         }
         pen.fill();

@@ -1,6 +1,6 @@
 // The timeline's layout, and what the mouse and the keys do to it.
 /* global text, make, notices, button, searchBox, legend, format, colourOf, clamp, firstIndex,
-   followPointer, records, unpackTimeline, Surface, Painter */
+   followPointer, findTable, records, unpackTimeline, Surface, Painter */
 /* exported timeline */
 
 const LEAST_WINDOW_NS = 20, COUNTER_HEIGHT = 30, MOST_OPEN_LANES = 16, MOST_OPEN_LEVELS = 40;
@@ -195,7 +195,9 @@ class Timeline {
 
 function timeline() {
     const view = new Timeline();
-    const names = records("flat").filter(row => row.self_ns).slice(0, 8).map(row => row.name);
+    const kernels = (findTable("kernels") || {rows: []}).rows.map(row => row[row.length - 1]);
+    const functions = records("flat").filter(row => row.self_ns).map(row => row.name);
+    const names = [...kernels.slice(0, 4), ...functions].slice(0, 8);
     const choose = i => view.update({matches: i < 0 ? null : name => name === text(names[i])});
     return [notices(/^The timeline/), make(
         "div.card",
