@@ -41,15 +41,11 @@ struct request {
 static bool take(struct request *request, const struct argument *argument)
 {
     struct analysis_options *options = &request->options;
-    char *end;
     switch (argument->id) {
     case OPTION_TOP:
         return take_count(argument, 1, &options->top);
     case OPTION_MIN_PERCENT:
-        options->min_percent = strtod(argument->value, &end);
-        return (end != argument->value && !end[*end == '%'] && options->min_percent >= 0 &&
-                options->min_percent <= 100) ||
-               reject_value(argument, "a number from 0 to 100");
+        return take_percent(argument, 100, &options->min_percent);
     case OPTION_CLOCK:
         return take_duration(argument, &options->clock_error_ns);
     case OPTION_WEAK:

@@ -1,9 +1,9 @@
 /* furrow dump */
 #include "report/dump.h"
-#include "arguments.h"
 #include "base/memory.h"
 #include "commands.h"
 #include "finish/run.h"
+#include "timeline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,25 +34,6 @@ static const struct option long_options[] = {{"location", required_argument, NUL
                                              {"format", required_argument, NULL, OPTION_FORMAT},
                                              COMMON_OPTIONS};
 
-static bool take_time(const struct argument *argument, uint64_t *ns)
-{
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3},   {"ms", 1e6},
-                 {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
-    char *end;
-    long double number = strtold(argument->value, &end);
-    for (size_t i = 0; end != argument->value && i < COUNT_OF(units); i++) {
-        long double rounded = number * units[i].ns + 0.5L;
-        if (!strcmp(end + strspn(end, " "), units[i].name) && number >= 0 && rounded < 0x1p64L) {
-            *ns = (uint64_t)rounded;
-            return true;
-        }
-    }
-    return reject_value(argument, "a time such as 1.5 (seconds), 20ms, 300us or 2min");
-}
-
 static bool take(void *data, const struct argument *argument)
 {
     struct dump_options *options = data;
@@ -60,9 +41,9 @@ static bool take(void *data, const struct argument *argument)
     case OPTION_LOCATION:
         return take_list(argument, &options->locations);
     case OPTION_FROM:
-        return take_time(argument, &options->from_ns);
+        return take_duration(argument, &options->from_ns);
     case OPTION_TO:
-        return take_time(argument, &options->to_ns);
+        return take_duration(argument, &options->to_ns);
     default:
         return take_word(argument, "text|json", &options->format);
     }

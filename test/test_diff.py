@@ -72,7 +72,7 @@ def test_ranks_are_compared_by_their_mean_or_their_sum(lab):
     runs = save(lab, "two", BASE, BASE), save(lab, "four", BASE, BASE, solving(50), solving(70))
     assert changes(lab, *runs)["solve"]["status"] == "same"
     assert changes(lab, "--sum", *runs)["solve"]["percent"] == 100
-    assert "(4 ranks)" in diff(lab, *runs)
+    assert "(4 ranks)" in " ".join(diff(lab, *runs).split())
 
 
 @pytest.mark.parametrize("order", [1, -1])

@@ -41,6 +41,17 @@ def test_each_system_call_fails_in_turn(lab, call, error):
     assert 1 < number < 299
 
 
+def test_a_large_chunk_cannot_be_written(lab):
+    """Each is the first write of a thread of its own, where there is a core to spare."""
+    result = lab.trace(lab.build("runtime/phases.c"), "killed", 300000)
+    lab.run("strace", "-f", "-o", "log", "-e", "inject=write:error=EDQUOT:when=1",
+            "furrow", "recover", result.directory, check=True)
+    assert "no room to write more" in result.notes
+    assert 0 < sum(result.replay().values()) < sum(result.calls().values())
+    lab.furrow("recover", result.directory)
+    assert result.notes == "" and result.process["threads"][0]["events"] == 2 * 900006
+
+
 @pytest.fixture
 def unfinished(lab):
     """A killed run, and a function that puts it back as it was."""

@@ -21,12 +21,16 @@ static void *work_off(void *argument)
     return NULL;
 }
 
-void run_in_parallel(size_t count, void (*work)(void *argument, size_t index), void *argument)
+size_t count_cores(void)
 {
     cpu_set_t allowed;
-    size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed)
-                                                                       : MOST_WORKERS;
-    size_t workers = MIN(MIN(cores, count), MOST_WORKERS);
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed)
+                                                               : MOST_WORKERS;
+}
+
+void run_in_parallel(size_t count, void (*work)(void *argument, size_t index), void *argument)
+{
+    size_t workers = MIN(MIN(count_cores(), count), MOST_WORKERS);
     struct queue queue = {0, count, work, argument};
     pthread_t threads[MOST_WORKERS];
     size_t started = 0;

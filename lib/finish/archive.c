@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "finish/write_behind.h"
 #include "journal/format.h"
 #include "trace/errors.h"
 
@@ -25,40 +26,54 @@ static OTF2_FlushType always_flush(void *user, OTF2_FileType type, OTF2_Location
     return OTF2_FLUSH;
 }
 
-struct only_chunk {
+/* The second chunk is for filling while the first is written behind libotf2's back. */
+struct chunks {
     bool is_lent;
-    _Alignas(16) char bytes[];
+    unsigned turn;
+    char *bytes[2];
 };
 
-/* Refusing a second chunk makes libotf2 write the first, instead of gathering 128 MiB. */
-static void *lend_chunk(void *user, OTF2_FileType type, OTF2_LocationRef location, void **state,
-                        uint64_t size)
+/* Refusing a further chunk makes libotf2 write the one it has, instead of gathering 128 MiB. */
+static void *lend_chunk(void *has_spare_core, OTF2_FileType type, OTF2_LocationRef location,
+                        void **state, uint64_t size)
 {
-    (void)user, (void)type, (void)location;
-    struct only_chunk *chunk = *state;
-    if (chunk && chunk->is_lent)
+    (void)location;
+    if (!*state)
+        *state = allocate(1, sizeof(struct chunks));
+    struct chunks *chunks = *state;
+    if (chunks->is_lent)
         return NULL;
-    if (!chunk)
-        *state = chunk = must(malloc(sizeof *chunk + size));
-    chunk->is_lent = true;
-    return chunk->bytes;
+    bool writes_behind =
+        has_spare_core && type == OTF2_FILETYPE_EVENTS && size == LARGE_CHUNK_BYTES;
+    chunks->turn ^= writes_behind;
+    char **chunk = &chunks->bytes[chunks->turn];
+    if (!*chunk)
+        *chunk = must(malloc(size));
+    write_behind_allow(writes_behind ? *chunk : NULL);
+    chunks->is_lent = true;
+    return *chunk;
 }
 
 static void take_chunk_back(void *user, OTF2_FileType type, OTF2_LocationRef location, void **state,
                             bool is_final)
 {
     (void)user, (void)type, (void)location;
-    struct only_chunk *chunk = *state;
-    if (chunk)
-        chunk->is_lent = false;
+    struct chunks *chunks = *state;
+    write_behind_allow(NULL);
+    if (!chunks)
+        return;
+    chunks->is_lent = false;
     if (is_final) {
-        free(chunk);
+        write_behind_wait();
+        free(chunks->bytes[0]);
+        free(chunks->bytes[1]);
+        free(chunks);
         *state = NULL;
     }
 }
 
 OTF2_Archive *archive_create(const char *directory, uint64_t event_chunk_size,
-                             uint64_t definition_chunk_size)
+                             uint64_t definition_chunk_size, bool has_spare_core)
 {
     static const OTF2_FlushCallbacks flushing = {.otf2_pre_flush = always_flush};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
@@ -67,11 +82,12 @@ OTF2_Archive *archive_create(const char *directory, uint64_t event_chunk_size,
     OTF2_Archive *archive =
         OTF2_Archive_Open(directory, "traces", OTF2_FILEMODE_WRITE, event_chunk_size,
                           definition_chunk_size, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    if (archive && (OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL) ||
-                    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL) ||
-                    OTF2_Archive_SetSerialCollectiveCallbacks(archive) ||
-                    OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL) ||
-                    OTF2_Archive_OpenEvtFiles(archive) || OTF2_Archive_OpenDefFiles(archive)))
+    if (archive &&
+        (OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL) ||
+         OTF2_Archive_SetMemoryCallbacks(archive, &memory, has_spare_core ? archive : NULL) ||
+         OTF2_Archive_SetSerialCollectiveCallbacks(archive) ||
+         OTF2_Pthread_Archive_SetLockingCallbacks(archive, NULL) ||
+         OTF2_Archive_OpenEvtFiles(archive) || OTF2_Archive_OpenDefFiles(archive)))
         return NULL;
     return archive;
 }

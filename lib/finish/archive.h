@@ -16,7 +16,7 @@
 
 /* Creates DIRECTORY/traces. Writers may be used in parallel. On NULL, see trace_last_error(). */
 OTF2_Archive *archive_create(const char *directory, uint64_t event_chunk_size,
-                             uint64_t definition_chunk_size);
+                             uint64_t definition_chunk_size, bool has_spare_core);
 
 /* After any failure libotf2 may have freed a buffer that closing would use: leave it open then. */
 bool archive_close(OTF2_Archive *archive);

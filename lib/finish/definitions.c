@@ -202,7 +202,7 @@ static uint64_t definition_chunk_size(const struct part *run)
 bool write_definitions(const struct part *run, const char *directory, struct error *error)
 {
     OTF2_Archive *archive =
-        archive_create(directory, run->facts.chunk_size, definition_chunk_size(run));
+        archive_create(directory, run->facts.chunk_size, definition_chunk_size(run), false);
     bool written = archive && !OTF2_Archive_SetCreator(archive, "Furrow " FURROW_VERSION) &&
                    !OTF2_Archive_SetBoolProperty(archive, "OTF2::MPI_COMMUNICATION_COMPLETE",
                                                  !run->facts.lacks_messages, false) &&

@@ -36,8 +36,8 @@ void define_streams(struct definer *definer, const struct seat *seats, struct se
         OTF2_LocationGroupRef first_group = next.group;
         for (uint32_t i = 0; i < gpu->device_count; i++, next.group++, next.host++)
             define_device(definer, process, &gpu->devices[i], seats[member], next);
-        for (const struct gpu_stream *it = gpu->streams; it < gpu->streams + gpu->stream_count;
-             it++)
+        for (const struct gpu_stream *it = gpu->streams;
+             it && it < gpu->streams + gpu->stream_count; it++)
             definer_check(definer, OTF2_GlobalDefWriter_WriteLocation(
                                        definer->writer, it->location,
                                        definer_string(definer, gpu->names[it->name]),

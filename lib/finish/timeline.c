@@ -56,6 +56,15 @@ static void discard_event_files(const struct conversion *conversion, const char 
     keys_free(&conversion->part->tables[TABLE_MARKS]);
 }
 
+static size_t count_busy_threads(const struct journal *journal)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < journal->thread_count; i++)
+        count +=
+            journal_thread_words(&journal->threads[i]) * call_event_cost(0) > LARGE_CHUNK_BYTES;
+    return count;
+}
+
 /* Each process has an archive of its own, of which only the files of its locations are kept. */
 static bool write_event_files(struct job *job)
 {
@@ -63,7 +72,8 @@ static bool write_event_files(struct job *job)
     const struct part_request *request = conversion->request;
     char *directory = format_text("%s/%u.archive", request->parts_directory, request->number);
     remove_tree(directory);
-    job->archive = archive_create(directory, conversion->part->facts.chunk_size, SMALL_CHUNK_BYTES);
+    job->archive = archive_create(directory, conversion->part->facts.chunk_size, SMALL_CHUNK_BYTES,
+                                  count_busy_threads(conversion->journal) < count_cores());
     if (job->archive)
         run_in_parallel(conversion->process->thread_count, write_thread, job);
     bool written = !job->has_failed &&

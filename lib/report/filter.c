@@ -118,7 +118,8 @@ static void write_rule(FILE *out, const struct candidate *candidate)
 static void write_head(const struct report *report, const struct candidates *list)
 {
     uint64_t all = 0, kept = 0, excluded = 0;
-    for (const struct candidate *each = list->items; each < list->items + list->count; each++) {
+    for (const struct candidate *each = list->items; each && each < list->items + list->count;
+         each++) {
         all += each->calls;
         kept += is_excluded(each) ? 0 : each->calls;
         excluded += is_excluded(each);

@@ -151,7 +151,8 @@ static struct work_row *sum_work(const struct report *report, struct sheet *shee
     struct work_row *rows = sheet_keep(sheet, allocate(profile->region_count, sizeof *rows));
     for (uint32_t p = 0; p < report->process_count; p++) {
         const struct profile_gpu *gpu = &report->processes[p]->gpu;
-        for (const struct gpu_work *work = gpu->work; work < gpu->work + gpu->work_count; work++) {
+        for (const struct gpu_work *work = gpu->work; work && work < gpu->work + gpu->work_count;
+             work++) {
             enum region_role role = profile->regions[work->region].role;
             rows[work->region].name = profile->regions[work->region].name;
             if (role != ROLE_GPU_WAIT && (role == ROLE_GPU_KERNEL) == of_kernels &&

@@ -27,7 +27,8 @@ static void add_process(const struct profile *profile, const struct profile_proc
                         const struct gpu_paths *paths, struct path_row *rows)
 {
     const struct profile_gpu *gpu = &process->gpu;
-    for (const struct gpu_work *work = gpu->work; work < gpu->work + gpu->work_count; work++) {
+    for (const struct gpu_work *work = gpu->work; work && work < gpu->work + gpu->work_count;
+         work++) {
         struct path_row *row = row_of(rows, gpu_path(paths, work->thread, work->node));
         enum region_role role = profile->regions[work->region].role;
         if (role == ROLE_GPU_COPY) {

@@ -37,30 +37,13 @@ void *take_forever(size_t size)
     return arena + left;
 }
 
-/* Not memcmp(): ThreadSanitizer would see that, but not the atomics that order it, and so report
- * a race in a program that has none. */
-static inline bool is_equal(const char *content, const char *other, size_t size)
-{
-    uint64_t words[2];
-    for (; size >= sizeof *words; size -= sizeof *words) {
-        memcpy(&words[0], content + size - sizeof *words, sizeof *words);
-        memcpy(&words[1], other + size - sizeof *words, sizeof *words);
-        if (words[0] != words[1])
-            return false;
-    }
-    while (size > 0 && content[size - 1] == other[size - 1])
-        size--;
-    return size == 0;
-}
-
 static struct definition **place_in(struct table *in, uint64_t hash, enum definition_kind kind,
                                     const void *content, size_t size)
 {
     for (size_t i = hash;; i++) {
         struct definition **place = &in->by_hash[i & (2 * in->capacity - 1)];
         const struct definition *found = OBSERVE(*place);
-        if (!found || (found->hash == hash && found->head.kind == kind &&
-                       found->head.size == size && is_equal(found->content, content, size)))
+        if (!found || (found->hash == hash && definition_is(found, kind, content, size)))
             return place;
     }
 }

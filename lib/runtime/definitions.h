@@ -3,6 +3,7 @@
 #ifndef FURROW_RUNTIME_DEFINITIONS_H
 #define FURROW_RUNTIME_DEFINITIONS_H
 
+#include "base/hash.h"
 #include "journal/format.h"
 
 /* From STATE_PROBED on, a function's calls are not recorded. */
@@ -21,6 +22,20 @@ struct definition {
     _Alignas(8) struct journal_definition head;
     char content[]; /* followed by a NUL */
 };
+
+/* Not by memcmp(): ThreadSanitizer would see that, but not the atomics that order it, and so
+ * report a race in a program that has none. */
+static inline bool definition_is(const struct definition *definition, enum definition_kind kind,
+                                 const void *content, size_t size)
+{
+    const unsigned char *own = (const unsigned char *)definition->content;
+    if (definition->head.kind != kind || definition->head.size != size)
+        return false;
+    for (size_t end = sizeof(uint64_t); end < size; end += sizeof(uint64_t))
+        if (last_word(own, end) != last_word(content, end))
+            return false;
+    return last_word(own, size) == last_word(content, size);
+}
 
 /* Takes no lock if the definition exists. NULL if there is no room for it. */
 struct definition *define(enum definition_kind kind, const void *content, size_t size);

@@ -233,7 +233,9 @@ bool log_events(const struct journal_thread *thread, const uint32_t *words, uint
                 uint64_t cost)
 {
     pthread_mutex_lock(&process.log.lock);
+    PUBLISH(process.log.is_busy, true);
     bool kept = !log_has_stopped() && keep_events(thread, words, count, cost);
+    PUBLISH(process.log.is_busy, false);
     if (!kept && !log_has_stopped())
         stop_timeline(BOUND_WRITE_ERROR);
     pthread_mutex_unlock(&process.log.lock);

@@ -17,6 +17,7 @@ struct ring {
 
 struct log {
     pthread_mutex_t lock;
+    bool is_busy; /* a hint that taking the lock would mean waiting */
     char path[PATH_MAX];
     int descriptor;
     struct stat file;

@@ -54,6 +54,7 @@ struct thread {
 
     struct frame *frames; /* frames[0] stands for the root */
     size_t edge_count;
+    unsigned spare_steps; /* by which word_limit can still grow */
     uint32_t *node_index;
     size_t node_index_size;
     struct extent buffer_extent, nodes_extent;

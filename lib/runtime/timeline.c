@@ -8,6 +8,11 @@
 #define FIRST_BUFFER_BYTES (8U << 10)
 #define FULL_BUFFER_BYTES (BUFFER_WORDS * sizeof(uint32_t))
 
+/* A full buffer keeps some steps in hand, to go on with while another thread writes to the log.
+ * Each has room for any record. */
+#define SPARE_STEP_WORDS 2048U
+#define SPARE_STEPS 6U
+
 bool timeline_create(struct thread *thread)
 {
     struct journal_thread *slot = thread->slot;
@@ -34,6 +39,8 @@ void timeline_begin_buffer(struct thread *thread)
     thread->words = is_tracing ? thread->buffer_extent.address : thread->scratch_words;
     size_t size = is_tracing ? thread->buffer_extent.size : sizeof thread->scratch_words;
     thread->word_limit = (uint32_t)(size / sizeof(uint32_t)) - 1;
+    thread->spare_steps = is_tracing && size == FULL_BUFFER_BYTES ? SPARE_STEPS : 0;
+    thread->word_limit -= thread->spare_steps * SPARE_STEP_WORDS;
     thread->cost_discount = 0;
     PUBLISH(thread->slot->used_words, 0);
     if (is_tracing) {
@@ -64,6 +71,11 @@ static void move_to_next_buffer(struct thread *thread)
 void timeline_flush(struct thread *thread)
 {
     struct journal_thread *slot = thread->slot;
+    if (thread->spare_steps && OBSERVE(process.log.is_busy)) {
+        thread->spare_steps--;
+        thread->word_limit += SPARE_STEP_WORDS;
+        return;
+    }
     throttle_after_buffer(thread, slot->used_words);
     if (slot->state != THREAD_TRACING) {
         timeline_begin_buffer(thread);
