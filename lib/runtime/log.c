@@ -14,6 +14,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define SMALLEST_STEP_AHEAD (1U << 20)
+#define LARGEST_STEP_AHEAD (16U << 20)
 #define LONGEST_SPACE_CHECK_GAP (64U << 20)
 
 /* High, so that the program's own files get the numbers they would get without Furrow. */
@@ -142,9 +144,24 @@ static bool write_block(const struct journal_block *block, uint64_t offset, cons
            write_at(process.log.descriptor, block, sizeof *block, offset);
 }
 
+/* Writing to blocks that are allocated already takes half the time on a local disk. */
+static void allocate_ahead(uint64_t end)
+{
+    struct log *log = &process.log;
+    uint64_t step = MIN(end / 4, LARGEST_STEP_AHEAD);
+    if (end <= log->allocated || step < SMALLEST_STEP_AHEAD ||
+        process.header->identity.local_path[0] || !log_is_open())
+        return;
+    /* The file keeps its size, so `ulimit -f` has no say. */
+    fallocate(log->descriptor, FALLOC_FL_KEEP_SIZE, (off_t)process.header->status.log_size,
+              (off_t)step);
+    log->allocated = process.header->status.log_size + step;
+}
+
 static bool append_block(const struct journal_block *block, const void *bytes, size_t size)
 {
     struct journal_status *status = &process.header->status;
+    allocate_ahead(status->log_size + sizeof *block + block->size);
     if (!write_block(block, status->log_size, bytes, size))
         return false;
     PUBLISH(status->log_size, status->log_size + sizeof *block + block->size);

@@ -22,6 +22,7 @@ struct log {
     int descriptor;
     struct stat file;
     uint64_t cost;             /* bytes of OTF2 that its events will take, at least */
+    uint64_t allocated;        /* bytes */
     uint64_t next_space_check; /* at this size */
     struct ring rings[32];     /* by the power of two that holds a block */
 };
