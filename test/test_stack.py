@@ -119,7 +119,8 @@ def test_handlers_that_jump_out_of_hooks(lab, cc, on_own_stack, is_static):
     allowed = under("interrupted_and_left", dict.fromkeys(
         ["busy", "busy;jumping_handler", "jumping_handler", "large", "large;leaf"]))
     for tree in result.tree(), result.replay():
-        assert set(tree) <= set(allowed)
+        # siglongjmp unblocks the signal before it jumps, so the handler may interrupt itself.
+        assert {re.sub("(;jumping_handler)+", r"\1", path) for path in tree} <= set(allowed)
         assert tree["main;interrupted_and_left;large;leaf"] == 1
 
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 #define ROUNDS 2
 #define UNTRACED __attribute__((no_instrument_function))
@@ -29,7 +30,8 @@ UNTRACED static void work(long milliseconds)
 
 UNTRACED static void arrive(void)
 {
-    printf("arrives %d %.6f\n", rank, now());
+    /* In one write, or the lines of two ranks may mix. */
+    dprintf(STDOUT_FILENO, "arrives %d %.6f\n", rank, now());
 }
 
 TRACED static void extra_work(void)
@@ -99,9 +101,8 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    setvbuf(stdout, NULL, _IOLBF, 0);
     for (int round = 0; round < ROUNDS; round++)
         play_round(argv[argc - 1]);
-    printf("worked %d %.6f\n", rank, worked);
+    dprintf(STDOUT_FILENO, "worked %d %.6f\n", rank, worked);
     MPI_Finalize();
 }
