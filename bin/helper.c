@@ -62,6 +62,9 @@ int main(int argc, char **argv)
     } else if (argc >= 4 && strcmp(argv[1], "finish") == 0) {
         allow_interrupt();
         done = finish_process(argv[2], number, argc > 4, &error);
+    } else if (argc >= 4 && strcmp(argv[1], "succeed") == 0) {
+        allow_interrupt();
+        done = finish_after_exec(argv[2], number, argc > 4, &error);
     }
     if (!done)
         say(error.text);

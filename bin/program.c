@@ -56,36 +56,11 @@ static char *find_loader(Elf *elf)
     return NULL;
 }
 
-static bool calls_hooks(Elf *elf)
-{
-    static const char hook[] = "__cyg_profile_func_enter";
-    GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
-            continue;
-        Elf_Data *names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
-        return names && names->d_buf && memmem(names->d_buf, names->d_size, hook, sizeof hook);
-    }
-    return false;
-}
-
-static bool mentions_gpu(Elf *elf)
-{
-    static const char *const signs[] = {"libcuda", "NVTX_INJECTION", "GOACC_"};
-    size_t size;
-    const char *bytes = elf_rawfile(elf, &size);
-    for (size_t i = 0; bytes && i < COUNT_OF(signs); i++)
-        if (memmem(bytes, size, signs[i], strlen(signs[i])))
-            return true;
-    return false;
-}
-
 /* The shortest name is that of the C library, which the other bindings add to. */
 static void read_libraries(struct program *program, char *list)
 {
     char file[256];
     while (list && sscanf(strsep(&list, "\n"), " %255s", file) == 1) {
-        program->calls_furrow |= strncmp(file, "libfurrow", strlen("libfurrow")) == 0;
         if (names_mpi(file) &&
             (!program->mpi_library || strlen(file) < strlen(program->mpi_library))) {
             free(program->mpi_library);
@@ -115,8 +90,6 @@ bool program_inspect(struct program *program, const char *name, struct error *er
     if (!elf)
         return true; /* A script: what it starts inherits the libraries. */
     char *loader = find_loader(elf);
-    program->calls_furrow = calls_hooks(elf);
-    program->uses_gpu = !program->calls_furrow && mentions_gpu(elf);
     elf_end(elf);
     if (!loader)
         return fail(error,

@@ -7,8 +7,6 @@
 struct program {
     char *path;
     char *mpi_library; /* the file name of the MPI that it needs, however indirectly; or NULL */
-    bool calls_furrow; /* it is instrumented, or linked with the runtime */
-    bool uses_gpu;     /* it has CUDA, NVTX or OpenACC in it */
 };
 
 /* Finds it as a shell would. False if it is missing, or nothing can be preloaded into it. */

@@ -21,20 +21,9 @@ static const char usage[] =
     "MPI job also who waits, who is slow, and the main call sites.\n"
     "\n"
     "Views, in full:\n"
-    "  --summary          The run: command, time, ending, losses, last stacks\n"
-    "  --flat             Each function\n"
-    "  --tree             Each call path\n"
-    "  --callers NAME     Who calls this function\n"
-    "  --counters         The counters and metrics, and why any is missing\n"
-    "  --balance          Each rank's time in MPI and outside it\n"
-    "  --sites            MPI time by call site, with bytes and bandwidth\n"
-    "  --messages         A histogram of message sizes\n"
-    "  --matrix           Who sends how much to whom\n"
-    "  --gpus             Each GPU's busy, idle and overlapping time, and the host's time blocked\n"
-    "  --kernels          Each kernel, with its launch and occupancy\n"
-    "  --transfers        Copies and memsets, with their bandwidth\n"
-    "  --gpu-paths        Copy time against kernel time, by call path\n"
-    "  --advice           What could make the GPU's part faster, and by how much at most\n"
+#define VIEW(id, option, write, is_default, help) "  --" option "\t" help "\n"
+#include "report/views.def"
+#undef VIEW
     "  --all              The default views and the messages, with nothing left out\n"
     "What to show:\n"
     "  --over-ranks       Min, mean, max and imbalance over the ranks, instead of their sum\n"
@@ -74,20 +63,11 @@ enum {
 };
 
 static const struct option long_options[] = {
-    {"summary", no_argument, NULL, OPTION_VIEW + VIEW_SUMMARY},
-    {"flat", no_argument, NULL, OPTION_VIEW + VIEW_FLAT},
-    {"tree", no_argument, NULL, OPTION_VIEW + VIEW_TREE},
-    {"callers", required_argument, NULL, OPTION_VIEW + VIEW_CALLERS},
-    {"counters", no_argument, NULL, OPTION_VIEW + VIEW_COUNTERS},
-    {"balance", no_argument, NULL, OPTION_VIEW + VIEW_BALANCE},
-    {"sites", no_argument, NULL, OPTION_VIEW + VIEW_SITES},
-    {"messages", no_argument, NULL, OPTION_VIEW + VIEW_MESSAGES},
-    {"matrix", no_argument, NULL, OPTION_VIEW + VIEW_MATRIX},
-    {"gpus", no_argument, NULL, OPTION_VIEW + VIEW_GPUS},
-    {"kernels", no_argument, NULL, OPTION_VIEW + VIEW_KERNELS},
-    {"transfers", no_argument, NULL, OPTION_VIEW + VIEW_TRANSFERS},
-    {"gpu-paths", no_argument, NULL, OPTION_VIEW + VIEW_GPU_PATHS},
-    {"advice", no_argument, NULL, OPTION_VIEW + VIEW_ADVICE},
+#define VIEW(id, option, write, is_default, help)                               \
+    {option, VIEW_##id == VIEW_CALLERS ? required_argument : no_argument, NULL, \
+     OPTION_VIEW + VIEW_##id},
+#include "report/views.def"
+#undef VIEW
     {"over-ranks", no_argument, NULL, OPTION_OVER_RANKS},
     {"rank", required_argument, NULL, OPTION_PROCESS},
     {"metric", required_argument, NULL, OPTION_METRIC},

@@ -2,6 +2,7 @@
 #include "arguments.h"
 #include "base/memory.h"
 #include "commands.h"
+#include "config/handover.h"
 #include "config/options.h"
 #include "journal/gpu.h"
 #include "libraries.h"
@@ -31,8 +32,9 @@ static void say(const char *sentence)
 static void print_usage(const struct option *options)
 {
     puts("Usage: furrow run [OPTIONS] -- PROGRAM [ARGUMENTS]\n\n"
-         "Records a program that is not linked with Furrow: its MPI calls and messages, and its\n"
-         "functions if it was compiled with -finstrument-functions. The exit status is its own.\n\n"
+         "Records a program without a rebuild: a summary of the job, its MPI, OpenMP, threads,\n"
+         "Kokkos and CUDA, on request its I/O and memory, and its functions if it was compiled\n"
+         "with -finstrument-functions. The exit status is its own.\n\n"
          "  --mpi=NAME\n      The wrappers to use, instead of those that fit the program:");
     for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++)
         printf("      %s (%s)\n", wrapper->name, wrapper->title);
@@ -107,15 +109,11 @@ static const struct wrapper *wrapper_named(const char *name)
 }
 
 /* For a script, or a program that loads MPI later. Wrappers that turn out not to fit say so. */
-static const struct wrapper *guess_wrapper(const struct request *request,
-                                           const struct program *program)
+static const struct wrapper *guess_wrapper(void)
 {
     const char *family = getenv("OMPI_COMM_WORLD_RANK") ? "openmpi"
                          : getenv("PMI_RANK")           ? "mpich"
                                                         : NULL;
-    if (!family && !program->calls_furrow && !program->uses_gpu && !request->settings.quiet)
-        say("the program is neither instrumented nor linked with MPI; there will be a result only "
-            "if it loads or starts one that is");
     const struct wrapper *launchers = family ? wrapper_named(family) : NULL;
     return launchers || !wrappers[0].name ? launchers : wrappers;
 }
@@ -124,8 +122,8 @@ static bool choose_wrapper(const struct request *request, const struct program *
                            const struct wrapper **wrapper, struct error *error)
 {
     if (!request->mpi) {
-        *wrapper = program->mpi_library ? wrapper_for_library(program->mpi_library)
-                                        : guess_wrapper(request, program);
+        *wrapper =
+            program->mpi_library ? wrapper_for_library(program->mpi_library) : guess_wrapper();
         return true;
     }
     *wrapper = wrapper_named(request->mpi);
@@ -167,13 +165,37 @@ static void offer_module(const char *variable, const char *directory, const char
     free(path);
 }
 
-static bool preload_all(const struct wrapper *wrapper, struct error *error)
+static bool preload_switched(const struct settings *settings, const char *directory,
+                             struct error *error)
+{
+    const struct {
+        const char *name;
+        bool is_wanted;
+    } libraries[] = {{"io", settings->io}, {"memory", settings->memory}};
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        if (libraries[i].is_wanted && !preload(directory, "-", libraries[i].name, error))
+            return false;
+    return true;
+}
+
+static void hand_over(const struct settings *settings)
+{
+    bool wants_all = settings->io || settings->memory || settings->monitor || settings->locks;
+    char *value = format_text("%c%d", wants_all ? HANDOVER_TO_ALL : HANDOVER_TO_PROGRAM, getpid());
+    setenv(HANDOVER_VARIABLE, value, true);
+    free(value);
+}
+
+static bool preload_all(const struct settings *settings, const struct wrapper *wrapper,
+                        struct error *error)
 {
     char *directory = library_directory(error);
     if (!directory)
         return false;
     bool is_set = preload(directory, "", "", error) &&
-                  (!wrapper || preload(directory, "-mpi-", wrapper->name, error));
+                  (!wrapper || preload(directory, "-mpi-", wrapper->name, error)) &&
+                  preload_switched(settings, directory, error);
+    hand_over(settings);
     offer_module("CUDA_INJECTION64_PATH", directory, CUDA_MODULE);
     offer_module("NVTX_INJECTION64_PATH", directory, NVTX_MODULE);
     offer_module("ACC_PROFLIB", directory, OPENACC_MODULE);
@@ -186,18 +208,28 @@ static void ignore(const char *sentence)
     (void)sentence;
 }
 
+/* The options are in the environment by now. The program's runtime is the one to complain. */
+static const struct settings *settle(struct settings *settings)
+{
+    struct complaints complaints = {.say = ignore};
+    const char *path = getenv(SETTINGS_FILE_VARIABLE);
+    settings_set_defaults(settings);
+    if (path && *path)
+        settings_read_file(settings, path, &complaints);
+    settings_read_environment(settings, environ, &complaints);
+    return settings;
+}
+
 int command_run(int argc, char **argv)
 {
     struct request request = {0};
     struct program program = {0};
     const struct wrapper *wrapper;
     struct error error;
-    /* The program's runtime is the one to complain of the environment. */
-    settings_set_defaults(&request.settings);
-    settings_read_environment(&request.settings, environ, &(struct complaints){.say = ignore});
     if (parse(&request, argc, argv, &error) && !request.wants_help &&
         program_inspect(&program, argv[optind], &error) &&
-        choose_wrapper(&request, &program, &wrapper, &error) && preload_all(wrapper, &error)) {
+        choose_wrapper(&request, &program, &wrapper, &error) &&
+        preload_all(settle(&request.settings), wrapper, &error)) {
         execvp(program.path, argv + optind);
         fail(&error, "cannot run %s: %m", program.path);
     }

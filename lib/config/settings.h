@@ -2,6 +2,8 @@
 #ifndef FURROW_CONFIG_SETTINGS_H
 #define FURROW_CONFIG_SETTINGS_H
 
+#include "config/numbers.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,13 +17,6 @@ typedef uint64_t setting_SIZE;     /* bytes */
 typedef uint64_t setting_DURATION; /* nanoseconds */
 typedef char setting_PATH[PATH_MAX];
 typedef char setting_LIST[4096]; /* see config/list.h */
-
-enum option_number {
-#define OPTION(key, type, fallback, help) OPTION_##key,
-#include "config/options.def"
-#undef OPTION
-    OPTION_COUNT
-};
 
 struct origin {
     enum { FROM_DEFAULT, FROM_FILE, FROM_ENVIRONMENT } source;

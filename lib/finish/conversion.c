@@ -2,7 +2,10 @@
 
 #include "base/memory.h"
 #include "finish/call_tree.h"
+#include "finish/facts.h"
 #include "finish/gpu_parts.h"
+#include "finish/heap.h"
+#include "finish/io.h"
 #include "finish/measures.h"
 #include "finish/regions.h"
 #include "finish/summary.h"
@@ -25,7 +28,10 @@ static void add_member(struct conversion *conversion)
     convert_call_trees(conversion);
     convert_tallies(conversion);
     convert_gpu(conversion);
+    convert_io(conversion);
+    convert_heap(conversion);
     summarize_process(conversion);
+    convert_facts(conversion);
     for (uint32_t i = 0; i < conversion->journal->thread_count; i++)
         free(conversion->places[i]);
     free((void *)conversion->places);

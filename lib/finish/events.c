@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "finish/gpu_parts.h"
+#include "finish/io.h"
 #include "finish/mpi.h"
+#include "finish/threads.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -151,8 +153,10 @@ static bool write_foreign_record(struct player *player, const struct event *even
 {
     struct record_writer writer = {player->replay->conversion, player->writer, now(player),
                                    journal_time(player->journal, previous_ticks), player->failure};
-    bool is_sound = event->type >= RECORD_FIRST_GPU
-                        ? write_gpu_record(&writer, event)
+    bool is_sound = event->type >= RECORD_FIRST_GPU  ? write_gpu_record(&writer, event)
+                    : event->type >= RECORD_FIRST_IO ? write_io_record(&writer, event)
+                    : event->type >= RECORD_FIRST_THREAD
+                        ? write_thread_record(&writer, event)
                         : event->type >= RECORD_FIRST_MPI && write_mpi_record(&writer, event);
     player->failure = player->failure ? player->failure : writer.failure;
     return is_sound;

@@ -30,6 +30,17 @@ struct record_writer {
     OTF2_ErrorCode failure;
 };
 
+static inline void keep_failure(struct record_writer *writer, OTF2_ErrorCode code)
+{
+    if (!writer->failure)
+        writer->failure = code;
+}
+
+/* For a function that has a `writer`. */
+#define WRITE_AT(time, name, ...) \
+    keep_failure(writer, OTF2_EvtWriter_##name(writer->writer, NULL, time, ##__VA_ARGS__))
+#define WRITE(name, ...) WRITE_AT(writer->time, name, __VA_ARGS__)
+
 /* Whatever the buffers hold, the events are well nested and in order. False if libotf2 failed. */
 bool replay_thread(struct replay *replay, const struct journal_thread_view *thread,
                    OTF2_EvtWriter *writer);

@@ -193,6 +193,23 @@ bool finish_process(const char *directory, uint32_t number, bool is_quiet, struc
     return finished;
 }
 
+bool finish_after_exec(const char *directory, uint32_t number, bool is_quiet, struct error *error)
+{
+    char *path = format_text("%s/" RESULT_JOURNAL, directory);
+    struct journal journal;
+    bool is_open = journal_open(&journal, path, number, error);
+    bool is_left = is_open && journal.status->writer_gone && !journal.status->ending;
+    bool is_empty = is_left;
+    for (uint32_t i = 0; is_empty && i < journal.thread_count; i++)
+        is_empty = journal.threads[i].about.device;
+    if (is_empty)
+        journal_delete(&journal, path);
+    if (is_open)
+        journal_close(&journal);
+    free(path);
+    return !is_left || is_empty || finish_process(directory, number, is_quiet, error);
+}
+
 /* Returns with the lock held. */
 static enum writer_state wait_for_writers(struct site *site, struct journal_identity *found)
 {

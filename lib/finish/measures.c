@@ -105,10 +105,7 @@ static void add_column(const struct conversion *conversion, const struct journal
             from->nodes[node->parent].parent == NODE_OVERFLOW ||
             conversion->is_folded[from->nodes[node->parent].region])
             continue;
-        uint64_t stopwatch = stopwatch_runs(node->ticks)
-                                 ? stopwatch_stopped(node->ticks, latest->calls)
-                                 : node->ticks;
-        totals[places[node->parent]] += (int64_t)stopwatch < 0 ? 0 : stopwatch / 2;
+        totals[places[node->parent]] += stopwatch_read(node->ticks, latest->calls);
     }
     keep_children_within_parents(thread, totals, sizeof *totals);
     *APPEND(thread->columns, thread->column_count) =

@@ -10,17 +10,7 @@ _Static_assert(PEER_NONE == (uint32_t)OTF2_COLLECTIVE_ROOT_NONE &&
                    ROOT_IS_IN_OWN_GROUP == (uint32_t)OTF2_COLLECTIVE_ROOT_THIS_GROUP,
                "the same roots");
 
-#define WRITE_AT(time, name, ...) \
-    keep_failure(writer, OTF2_EvtWriter_##name(writer->writer, NULL, time, ##__VA_ARGS__))
-#define WRITE(name, ...) WRITE_AT(writer->time, name, __VA_ARGS__)
-
 #define FULL_SYNC (OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY)
-
-static void keep_failure(struct record_writer *writer, OTF2_ErrorCode code)
-{
-    if (!writer->failure)
-        writer->failure = code;
-}
 
 static bool read_message(const struct event *event, struct record_message *message)
 {

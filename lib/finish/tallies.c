@@ -2,14 +2,14 @@
 
 #include "base/memory.h"
 
-struct rows {
+struct indexes {
     struct conversion *conversion;
     struct keys sites, messages;
 };
 
 /* NULL unless the node is a call of a wrapped function. */
-static struct profile_site_use *use_of(struct rows *rows, const struct journal_thread_view *thread,
-                                       uint32_t node)
+static struct profile_site_use *use_of(struct indexes *rows,
+                                       const struct journal_thread_view *thread, uint32_t node)
 {
     struct profile_process *process = rows->conversion->process;
     uint32_t site =
@@ -24,7 +24,7 @@ static struct profile_site_use *use_of(struct rows *rows, const struct journal_t
     return &process->site_uses[row];
 }
 
-static void add_tally(struct rows *rows, const struct journal_thread_view *thread,
+static void add_tally(struct indexes *rows, const struct journal_thread_view *thread,
                       const struct journal_node *node, const struct journal_tally *tally)
 {
     struct profile_process *process = rows->conversion->process;
@@ -44,7 +44,7 @@ static void add_tally(struct rows *rows, const struct journal_thread_view *threa
 void convert_tallies(struct conversion *conversion)
 {
     const struct journal *journal = conversion->journal;
-    struct rows rows = {.conversion = conversion};
+    struct indexes rows = {.conversion = conversion};
     for (uint32_t t = 0; t < journal->thread_count; t++) {
         const struct journal_thread_view *thread = &journal->threads[t];
         for (uint32_t i = NODE_FIRST_CALL; i < thread->about.node_count; i++) {

@@ -36,8 +36,10 @@ enum record_type {
     RECORD_PAUSE,
     RECORD_RESUME,
     RECORD_MEASURES, /* 64-bit totals for the next enter or leave; none once counting has failed */
-    RECORD_FIRST_MPI = 32,  /* see journal/mpi.h */
-    RECORD_FIRST_GPU = 128, /* see journal/gpu.h */
+    RECORD_FIRST_MPI = 32,    /* see journal/mpi.h */
+    RECORD_FIRST_THREAD = 64, /* see journal/threads.h */
+    RECORD_FIRST_IO = 96,     /* see journal/io.h */
+    RECORD_FIRST_GPU = 128,   /* see journal/gpu.h */
 };
 
 /* The thread's stack: the path to `node`, which is `depth` calls deep. */

@@ -12,7 +12,7 @@
 #include <stddef.h>
 
 #define JOURNAL_MAGIC "FURROWJ"
-#define JOURNAL_VERSION 1
+#define JOURNAL_VERSION 2
 
 #define RESULT_ANCHOR "traces.otf2"
 #define RESULT_DEFINITIONS "traces.def"
@@ -76,7 +76,7 @@ enum loss {
     LOSS_RECORDS,       /* of messages and the like: the trace's communication is incomplete */
     LOSS_UNWRAPPED_MPI, /* the program uses MPI, but not Furrow's wrappers */
     LOSS_GPU_RECORDS,
-    LOSS_COUNT = 16 /* room for more */
+    LOSS_COUNT = 12 /* room for more */
 };
 
 struct journal_status {
@@ -94,6 +94,8 @@ struct journal_status {
     int32_t write_errno;
     uint64_t stop_ticks; /* when the timeline was stopped, or 0 */
     uint64_t losses[LOSS_COUNT];
+    uint64_t cpu_user_ns, cpu_system_ns, peak_bytes; /* 0 if unknown */
+    uint64_t unused;
 };
 
 /* A stopwatch is one word, so that no kill can tear it: twice the sum of the finished intervals,
@@ -111,6 +113,13 @@ static inline uint64_t stopwatch_stopped(uint64_t stopwatch, uint64_t now)
 static inline bool stopwatch_runs(uint64_t stopwatch)
 {
     return stopwatch & 1;
+}
+
+/* The sum so far. One that a damaged journal has made negative is 0. */
+static inline uint64_t stopwatch_read(uint64_t stopwatch, uint64_t now)
+{
+    uint64_t doubled = stopwatch_runs(stopwatch) ? stopwatch_stopped(stopwatch, now) : stopwatch;
+    return (int64_t)doubled < 0 ? 0 : doubled / 2;
 }
 
 /* The start of N.live. Offsets count from here. */
@@ -138,7 +147,14 @@ enum definition_kind {
 
     DEFINITION_MUTING, /* struct journal_muting */
 
-    DEFINITION_GPU, /* starts with a struct journal_gpu_fact; see journal/gpu.h */
+    /* Those who read these check their content. */
+    DEFINITION_GPU,  /* see journal/gpu.h */
+    DEFINITION_IO,   /* see journal/io.h */
+    DEFINITION_HEAP, /* see journal/heap.h */
+    DEFINITION_FACT, /* see journal/facts.h */
+
+    DEFINITION_CONSTRUCT, /* struct journal_site */
+    DEFINITION_FORK,      /* struct journal_fork */
 
     /* From here on the content means the same in every process, and holds no definition's id.
      * Finishing keeps one table for each kind, and takes equal content for the same thing. */
@@ -150,6 +166,21 @@ enum definition_kind {
     DEFINITION_NAME,
     DEFINITION_KIND_END
 };
+
+/* A node of any other kind is a leaf, and holds two sums. */
+static inline bool definition_is_call(enum definition_kind kind)
+{
+    return kind == DEFINITION_FUNCTION || kind == DEFINITION_REGION || kind == DEFINITION_WRAPPED ||
+           kind == DEFINITION_SITE || kind == DEFINITION_WORK || kind == DEFINITION_CONSTRUCT ||
+           kind == DEFINITION_FORK;
+}
+
+/* Whether the ranks of a job merge it, so that it is named only once. */
+static inline bool definition_is_shared(enum definition_kind kind)
+{
+    return kind <= DEFINITION_SITE || kind == DEFINITION_FORMULA || kind == DEFINITION_CONSTRUCT ||
+           kind >= DEFINITION_COUNTER;
+}
 
 struct journal_definition {
     uint32_t kind, size;
@@ -173,7 +204,8 @@ struct journal_wrapped {
     char name[LIMIT_TEXT_BYTES]; /* perhaps followed by a NUL and the mangled name */
 };
 
-/* A wrapped function as called from one place. Nodes and events name this, not the function. */
+/* A wrapped function as called from one place. Nodes and events name this, not the function.
+ * As a DEFINITION_CONSTRUCT it is a region of its own, which is named after the place. */
 struct journal_site {
     struct journal_function caller; /* the return address */
     uint64_t wrapped;
@@ -205,6 +237,12 @@ struct journal_origin {
 struct journal_work {
     uint64_t wrapped;
     struct journal_origin origin; /* that asked for it */
+};
+
+/* A parallel region on a worker. In the profile it lies under the path that forked it. */
+struct journal_fork {
+    uint64_t construct;
+    struct journal_origin origin;
 };
 
 #define NO_RECEIVER UINT32_MAX

@@ -45,6 +45,7 @@ static bool definition_is_sound(const struct journal *journal,
     const struct journal_wrapped *wrapped = definition_content(definition);
     const struct journal_site *site = definition_content(definition);
     const struct journal_work *work = definition_content(definition);
+    const struct journal_fork *fork = definition_content(definition);
     const struct journal_muting *muting = definition_content(definition);
     const struct journal_tally *tally = definition_content(definition);
     switch (definition->kind) {
@@ -60,6 +61,7 @@ static bool definition_is_sound(const struct journal *journal,
         return definition->size > offsetof(struct journal_wrapped, name) &&
                wrapped->role < ROLE_COUNT;
     case DEFINITION_SITE:
+    case DEFINITION_CONSTRUCT:
         return definition->size == sizeof *site && place_is_sound(journal, &site->caller) &&
                is_defined_as(journal, site->wrapped, DEFINITION_WRAPPED);
     case DEFINITION_WORK:
@@ -68,8 +70,14 @@ static bool definition_is_sound(const struct journal *journal,
     case DEFINITION_MUTING:
         return definition->size == sizeof *muting &&
                is_defined_as(journal, muting->function, DEFINITION_FUNCTION);
+    case DEFINITION_FORK:
+        return definition->size == sizeof *fork &&
+               is_defined_as(journal, fork->construct, DEFINITION_CONSTRUCT);
     case DEFINITION_GPU:
-        return true; /* Its readers check its size. */
+    case DEFINITION_IO:
+    case DEFINITION_HEAP:
+    case DEFINITION_FACT:
+        return true;
     case DEFINITION_TALLY:
         return definition->size == sizeof *tally && tally->size_class <= 64;
     case DEFINITION_MEASURE:
@@ -207,11 +215,7 @@ static int by_number(const void *left, const void *right)
 
 static bool is_call(const struct journal *journal, const struct journal_node *node)
 {
-    return is_defined_as(journal, node->region, DEFINITION_FUNCTION) ||
-           is_defined_as(journal, node->region, DEFINITION_REGION) ||
-           is_defined_as(journal, node->region, DEFINITION_WRAPPED) ||
-           is_defined_as(journal, node->region, DEFINITION_SITE) ||
-           is_defined_as(journal, node->region, DEFINITION_WORK);
+    return definition_is_call(journal->definitions[node->region]->kind);
 }
 
 static void check_tree(struct journal *journal, struct journal_thread_view *thread)
@@ -219,11 +223,8 @@ static void check_tree(struct journal *journal, struct journal_thread_view *thre
     for (uint32_t i = NODE_FIRST_CALL; i < thread->about.node_count; i++) {
         const struct journal_node *node = &thread->nodes[i];
         bool is_sound =
-            node->parent < i &&
-            (node->parent < NODE_FIRST_CALL || is_call(journal, &thread->nodes[node->parent])) &&
-            (is_call(journal, node) || is_defined_as(journal, node->region, DEFINITION_TALLY) ||
-             is_defined_as(journal, node->region, DEFINITION_GPU) ||
-             is_defined_as(journal, node->region, DEFINITION_MEASURE));
+            node->parent < i && node->region < journal->definition_count &&
+            (node->parent < NODE_FIRST_CALL || is_call(journal, &thread->nodes[node->parent]));
         if (!is_sound) {
             thread->about.node_count = i;
             journal->damaged = true;
@@ -303,6 +304,17 @@ void journal_close(struct journal *journal)
     free(journal->snapshot.bytes);
     if (journal->log >= 0)
         close(journal->log);
+}
+
+void journal_delete(const struct journal *journal, const char *journal_directory)
+{
+    char *live = format_text(JOURNAL_LIVE_NAME, journal_directory, journal->identity->number);
+    char *log = format_text(JOURNAL_LOG_NAME, journal_directory, journal->identity->number);
+    live_remove_local(journal->identity);
+    unlink(log);
+    unlink(live);
+    free(live);
+    free(log);
 }
 
 const uint32_t *journal_read_chunk(const struct journal *journal,

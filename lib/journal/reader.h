@@ -36,6 +36,7 @@ struct journal {
 bool journal_open(struct journal *journal, const char *journal_directory, uint32_t number,
                   struct error *error);
 void journal_close(struct journal *journal);
+void journal_delete(const struct journal *journal, const char *journal_directory);
 
 /* Returns the chunk's words, using `buffer` of BUFFER_WORDS; NULL if they are damaged. */
 const uint32_t *journal_read_chunk(const struct journal *journal,

@@ -71,8 +71,7 @@ void journal_settle_time(struct journal *journal)
 
 uint64_t journal_stopwatch_ns(const struct journal *journal, uint64_t stopwatch)
 {
-    if (stopwatch_runs(stopwatch))
-        stopwatch = stopwatch_stopped(stopwatch, journal->end_ticks);
     uint64_t lifetime = journal->end_ticks - journal->identity->start.ticks;
-    return (int64_t)stopwatch < 0 ? 0 : journal_duration_ns(journal, MIN(stopwatch / 2, lifetime));
+    return journal_duration_ns(journal,
+                               MIN(stopwatch_read(stopwatch, journal->end_ticks), lifetime));
 }

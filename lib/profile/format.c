@@ -7,19 +7,14 @@ const char *const role_names[] = {
     NULL};
 const char *const ending_names[] = {"exit", "signal", "abrupt", "running", "unknown", NULL};
 
-#define FIELD(type, member) #member, offsetof(struct type, member), sizeof((struct type *)0)->member
-
-const struct profile_field node_fields[] = {{FIELD(profile_node, parent), true},
-                                            {FIELD(profile_node, region), false},
-                                            {FIELD(profile_node, calls), false},
-                                            {FIELD(profile_node, total_ns), false}};
-const struct profile_field site_use_fields[] = {{FIELD(profile_site_use, site), false},
-                                                {FIELD(profile_site_use, calls), false},
-                                                {FIELD(profile_site_use, total_ns), false},
-                                                {FIELD(profile_site_use, bytes), false}};
-const struct profile_field messages_fields[] = {{FIELD(profile_messages, receiver), false},
-                                                {FIELD(profile_messages, size_class), false},
-                                                {FIELD(profile_messages, count), false},
-                                                {FIELD(profile_messages, bytes), false}};
-const struct profile_field muted_field = {"muted", 0, sizeof(uint32_t), false};
-const struct profile_field totals_field = {"totals", 0, sizeof(uint64_t), false};
+const struct profile_field node_fields[] = {
+    COLUMN(profile_node, "parent", parent, REFERS_TO_PATH), PLAIN_COLUMN(profile_node, region),
+    PLAIN_COLUMN(profile_node, calls), PLAIN_COLUMN(profile_node, total_ns)};
+const struct profile_field site_use_fields[] = {
+    PLAIN_COLUMN(profile_site_use, site), PLAIN_COLUMN(profile_site_use, calls),
+    PLAIN_COLUMN(profile_site_use, total_ns), PLAIN_COLUMN(profile_site_use, bytes)};
+const struct profile_field messages_fields[] = {
+    PLAIN_COLUMN(profile_messages, receiver), PLAIN_COLUMN(profile_messages, size_class),
+    PLAIN_COLUMN(profile_messages, count), PLAIN_COLUMN(profile_messages, bytes)};
+const struct profile_field muted_field = {"muted", 0, sizeof(uint32_t), REFERS_TO_NOTHING};
+const struct profile_field totals_field = {"totals", 0, sizeof(uint64_t), REFERS_TO_NOTHING};

@@ -2,23 +2,16 @@
 #ifndef FURROW_PROFILE_FORMAT_H
 #define FURROW_PROFILE_FORMAT_H
 
-#include "profile/profile.h"
+#include "profile/annex.h"
 
 #define PROFILE_FORMAT "furrow-profile"
-#define PROFILE_VERSION 1
+#define PROFILE_VERSION 2
 
 /* Indexed by the enum, and ended by NULL. */
 extern const char *const role_names[];
 extern const char *const ending_names[];
 
 #define FIELDS_PER_ROW 4
-
-/* An array of structures is stored as an object with one array of integers for each field. */
-struct profile_field {
-    const char *name;
-    size_t offset, size;
-    bool may_be_none; /* PROFILE_NO_NODE, which is written as -1 */
-};
 
 extern const struct profile_field node_fields[FIELDS_PER_ROW], site_use_fields[FIELDS_PER_ROW],
     messages_fields[FIELDS_PER_ROW];

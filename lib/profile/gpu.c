@@ -1,8 +1,7 @@
 #include "profile/gpu.h"
 
-#include "profile/gpu_format.h"
+#include "profile/annex.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
 /* As on every device that CUDA 12 supports. From compute capability 8, the system takes some
@@ -11,17 +10,13 @@
 #define SHARED_BYTES_A_GRANULE 128U
 #define SHARED_BYTES_RESERVED 1024U
 
-#define COLUMN(type, name, member, may_be_none)                                            \
-    {                                                                                      \
-        name, offsetof(struct type, member), sizeof((struct type *)0)->member, may_be_none \
-    }
-#define DEVICE(name, member) COLUMN(gpu_device, name, member, false)
-#define STREAM(member) COLUMN(gpu_stream, #member, member, false)
-#define WORK(name, member) COLUMN(gpu_work, name, member, false)
+#define DEVICE(name, member) COLUMN(gpu_device, name, member, REFERS_TO_NOTHING)
+#define STREAM(member) PLAIN_COLUMN(gpu_stream, member)
+#define WORK(name, member) COLUMN(gpu_work, name, member, REFERS_TO_NOTHING)
 
-const struct profile_field gpu_device_fields[] = {
+static const struct profile_field device_fields[] = {
     DEVICE("number", number),
-    DEVICE("name", name),
+    COLUMN(gpu_device, "name", name, REFERS_TO_NAME),
     DEVICE("multiprocessors", limits.multiprocessors),
     DEVICE("warp_size", limits.warp_size),
     DEVICE("warps", limits.warps),
@@ -40,15 +35,16 @@ const struct profile_field gpu_device_fields[] = {
     DEVICE("too_late", sums[GPU_SUM_TOO_LATE]),
 };
 
-const struct profile_field gpu_stream_fields[] = {STREAM(device), STREAM(name), STREAM(location),
-                                                  STREAM(events)};
+static const struct profile_field stream_fields[] = {
+    STREAM(device), COLUMN(gpu_stream, "name", name, REFERS_TO_NAME), STREAM(location),
+    STREAM(events)};
 
-const struct profile_field gpu_work_fields[] = {
+static const struct profile_field work_fields[] = {
     WORK("device", device),
-    WORK("region", region),
-    COLUMN(gpu_work, "thread", thread, true),
-    COLUMN(gpu_work, "path", node, true),
-    COLUMN(gpu_work, "wait_path", wait_node, true),
+    COLUMN(gpu_work, "region", region, REFERS_TO_REGION),
+    COLUMN(gpu_work, "thread", thread, REFERS_TO_THREAD),
+    COLUMN(gpu_work, "path", node, REFERS_TO_PATH),
+    COLUMN(gpu_work, "wait_path", wait_node, REFERS_TO_PATH),
     WORK("calls", calls),
     WORK("total_ns", total_ns),
     WORK("idle_before_ns", idle_before_ns),
@@ -63,58 +59,47 @@ const struct profile_field gpu_work_fields[] = {
     WORK("local_bytes", shape.local_bytes),
 };
 
-static const char *device_fault(const struct profile_gpu *gpu, const struct gpu_device *device)
+static const char *device_fault(const struct gpu_device *device)
 {
     const uint64_t *sums = device->sums;
     uint64_t busy = sums[GPU_SUM_BUSY];
-    if (device->name >= gpu->name_count)
-        return "name";
     bool is_union = sums[GPU_SUM_COMPUTING] <= busy && sums[GPU_SUM_COPYING] <= busy &&
                     busy - sums[GPU_SUM_COMPUTING] <= sums[GPU_SUM_COPYING];
     return is_union && busy <= sums[GPU_SUM_SPAN] ? NULL : "busy_ns";
 }
 
-static const char *work_fault(const struct profile_process *process, const struct gpu_work *work,
-                              uint32_t region_count)
+static const char *work_fault(const struct profile_gpu *gpu, const struct gpu_work *work)
 {
-    uint32_t nodes =
-        work->thread < process->thread_count ? process->threads[work->thread].node_count : 0;
-    if (work->device >= process->gpu.device_count)
+    if (work->device >= gpu->device_count)
         return "device";
-    if (work->region >= region_count)
-        return "region";
-    if (work->node == PROFILE_NO_NODE ? work->thread != PROFILE_NO_NODE : work->node >= nodes)
+    if (work->node == PROFILE_NO_NODE && work->thread != PROFILE_NO_NODE)
         return "path";
-    if (work->wait_node != PROFILE_NO_NODE && work->wait_node >= nodes)
-        return "wait_path";
     if (work->shape.direction >= GPU_DIRECTION_COUNT)
         return "direction";
     return work->calls ? NULL : "calls";
 }
 
-const char *gpu_find_fault(const struct profile_process *process, uint32_t region_count)
+static const char *find_fault(const struct profile_process *process)
 {
     const struct profile_gpu *gpu = &process->gpu;
     const char *fault = NULL;
     for (uint32_t i = 0; !fault && i < gpu->device_count; i++)
-        fault = device_fault(gpu, &gpu->devices[i]);
+        fault = device_fault(&gpu->devices[i]);
     for (uint32_t i = 0; !fault && i < gpu->stream_count; i++)
-        if (gpu->streams[i].device >= gpu->device_count || gpu->streams[i].name >= gpu->name_count)
+        if (gpu->streams[i].device >= gpu->device_count)
             fault = "streams";
     for (uint32_t i = 0; !fault && i < gpu->work_count; i++)
-        fault = work_fault(process, &gpu->work[i], region_count);
+        fault = work_fault(gpu, &gpu->work[i]);
     return fault;
 }
 
-void gpu_free(struct profile_gpu *gpu)
-{
-    for (uint32_t i = 0; i < gpu->name_count; i++)
-        free(gpu->names[i]);
-    free((void *)gpu->names);
-    free(gpu->devices);
-    free(gpu->streams);
-    free(gpu->work);
-}
+static const struct annex_table tables[] = {
+    ANNEX_TABLE("devices", device_fields, gpu.devices, gpu.device_count),
+    ANNEX_TABLE("streams", stream_fields, gpu.streams, gpu.stream_count),
+    ANNEX_TABLE("work", work_fields, gpu.work, gpu.work_count),
+};
+
+const struct annex gpu_annex = ANNEX("gpu", gpu, tables, find_fault);
 
 static uint64_t fitting(uint64_t room, uint64_t each, uint64_t granule)
 {

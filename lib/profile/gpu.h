@@ -38,13 +38,6 @@ struct profile_gpu {
     uint32_t name_count, device_count, stream_count, work_count;
 };
 
-struct profile_process;
-
-/* The key of profile.json that breaks one of the rules above, or NULL. */
-const char *gpu_find_fault(const struct profile_process *process, uint32_t region_count);
-
-void gpu_free(struct profile_gpu *gpu);
-
 /* While a kernel and a copy ran at once. */
 static inline uint64_t gpu_overlap_ns(const struct gpu_device *device)
 {

@@ -117,9 +117,11 @@ static void absorb_sites(struct profile *whole, struct profile *part, const uint
         part->sites[i].region = regions[part->sites[i].region];
         sites[i] = profile_add_site(whole, &part->sites[i]);
     }
-    for (uint32_t p = 0; p < part->process_count; p++)
+    for (uint32_t p = 0; p < part->process_count; p++) {
         for (uint32_t i = 0; i < part->processes[p].site_use_count; i++)
             part->processes[p].site_uses[i].site = sites[part->processes[p].site_uses[i].site];
+        annexes_renumber(&part->processes[p], REFERS_TO_SITE, sites);
+    }
     free(sites);
 }
 
@@ -141,8 +143,7 @@ uint32_t *profile_absorb(struct profile *whole, struct profile *part)
         }
         for (uint32_t i = 0; i < process->muted_count; i++)
             process->muted[i] = regions[process->muted[i]];
-        for (uint32_t i = 0; i < process->gpu.work_count; i++)
-            process->gpu.work[i].region = regions[process->gpu.work[i].region];
+        annexes_renumber(&part->processes[p], REFERS_TO_REGION, regions);
         *APPEND(whole->processes, whole->process_count) = *process;
     }
     part->process_count = 0;
@@ -171,7 +172,7 @@ static void free_process(struct profile_process *process)
     free(process->muted);
     free(process->site_uses);
     free(process->messages);
-    gpu_free(&process->gpu);
+    annexes_free(process);
     free(process->host);
     free(process->command);
 }

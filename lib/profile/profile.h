@@ -7,7 +7,10 @@
 #include "base/error.h"
 #include "base/keys.h"
 #include "base/roles.h"
+#include "profile/facts.h"
 #include "profile/gpu.h"
+#include "profile/heap.h"
+#include "profile/io.h"
 
 #include <stdint.h>
 
@@ -30,7 +33,8 @@ struct profile_region {
 struct profile_node {
     uint32_t parent; /* PROFILE_NO_NODE for an outermost call */
     uint32_t region;
-    uint64_t calls; /* 0 for the first piece of a user region that outlived its function */
+    uint64_t calls; /* 0 for the first piece of a region that outlived its function, and on a worker
+                       for the path that forked it */
     uint64_t total_ns;
 };
 
@@ -121,7 +125,10 @@ struct profile_process {
     uint32_t site_use_count;
     struct profile_messages *messages;
     uint32_t messages_count;
-    struct profile_gpu gpu;
+    struct profile_gpu gpu; /* these are annexes; see profile/annex.h */
+    struct profile_io io;
+    struct profile_heap heap;
+    struct profile_facts facts;
 };
 
 struct profile {

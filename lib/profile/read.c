@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "profile/document.h"
-#include "profile/gpu_format.h"
+#include "profile/format.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -162,8 +162,8 @@ static void read_cell(struct reader *reader, const char **cursor, const struct p
 {
     uint64_t value = 0;
     bool none, is_wide = field->size == sizeof(uint64_t);
-    if (!document_next(cursor, &value, &none) || (none && !field->may_be_none) ||
-        (!is_wide && value > UINT32_MAX - (uint32_t)field->may_be_none))
+    if (!document_next(cursor, &value, &none) || (none && !may_be_none(field)) ||
+        (!is_wide && value > UINT32_MAX - (uint32_t)may_be_none(field)))
         reject(reader, field->name, "is too short or holds a bad number");
     uint32_t narrow = none ? PROFILE_NO_NODE : (uint32_t)value;
     memcpy(row + field->offset, is_wide ? (void *)&value : &narrow, field->size);
@@ -268,13 +268,17 @@ static void read_thread(struct reader *reader, json_object *object)
     read_any(reader, object, "counters", read_column);
 }
 
-static void read_note(struct reader *reader, json_object *note)
+static void read_texts(struct reader *reader, json_object *object, const char *key, char ***texts,
+                       uint32_t *count)
 {
-    struct profile_process *process = current_process(reader);
-    if (json_object_is_type(note, json_type_string))
-        *APPEND(process->notes, process->note_count) = copy_text(json_object_get_string(note));
-    else
-        reject(reader, "notes", "is not a list of strings");
+    json_object *array = get(reader, object, key, json_type_array);
+    for (size_t i = 0; !reader->failed && i < json_object_array_length(array); i++) {
+        json_object *text = json_object_array_get_idx(array, i);
+        if (json_object_is_type(text, json_type_string))
+            *APPEND(*texts, *count) = copy_text(json_object_get_string(text));
+        else
+            reject(reader, key, "is not a list of strings");
+    }
 }
 
 static void read_muted(struct reader *reader, json_object *object, struct profile_process *process)
@@ -306,24 +310,21 @@ static void read_communication(struct reader *reader, json_object *object,
             reject(reader, "size_class", "is out of range");
 }
 
-static void read_gpu_name(struct reader *reader, json_object *name)
+static void read_annex(struct reader *reader, json_object *object, const struct annex *annex)
 {
-    struct profile_gpu *gpu = &current_process(reader)->gpu;
-    if (json_object_is_type(name, json_type_string))
-        *APPEND(gpu->names, gpu->name_count) = copy_text(json_object_get_string(name));
-    else
-        reject(reader, "names", "is not a list of strings");
-}
-
-static void read_gpu(struct reader *reader, json_object *object, struct profile_process *process)
-{
-    struct profile_gpu *gpu = &process->gpu;
-    reader->part = "the GPUs";
-    read_each(reader, object, "names", read_gpu_name);
-    READ_TABLE(reader, object, "devices", gpu_device_fields, gpu->devices, &gpu->device_count);
-    READ_TABLE(reader, object, "streams", gpu_stream_fields, gpu->streams, &gpu->stream_count);
-    READ_TABLE(reader, object, "work", gpu_work_fields, gpu->work, &gpu->work_count);
-    const char *key = gpu_find_fault(process, reader->profile->region_count);
+    struct profile_process *process = current_process(reader);
+    reader->part = annex->key;
+    char **names = NULL;
+    uint32_t count = 0;
+    read_texts(reader, object, annex->names.key, &names, &count);
+    annex_set_rows(process, &annex->names, (struct rows){(char *)names, count});
+    for (const struct annex_table *table = annex->tables;
+         table < annex->tables + annex->table_count; table++) {
+        char *first = read_rows(reader, get(reader, object, table->key, json_type_object),
+                                table->fields, table->field_count, table->row_size, &count);
+        annex_set_rows(process, table, (struct rows){first, count});
+    }
+    const char *key = reader->failed ? NULL : annex_find_fault(reader->profile, process, annex);
     if (key)
         reject(reader, key, "is out of range");
 }
@@ -343,12 +344,13 @@ static void read_process(struct reader *reader, json_object *object)
     process->cost_ns = get_u64(reader, object, "cost_ns");
     process->ending = get_choice(reader, object, "ending", ending_names);
     process->ending_code = (int)get_within(reader, object, "ending_code", INT32_MIN, INT32_MAX);
-    read_each(reader, object, "notes", read_note);
+    read_texts(reader, object, "notes", &process->notes, &process->note_count);
     read_muted(reader, object, process);
     read_communication(reader, object, process);
     read_each(reader, object, "threads", read_thread);
-    if (has(object, "gpu"))
-        read_gpu(reader, get(reader, object, "gpu", json_type_object), process);
+    for (const struct annex *const *annex = annexes; *annex; annex++)
+        if (has(object, (*annex)->key))
+            read_annex(reader, get(reader, object, (*annex)->key, json_type_object), *annex);
 }
 
 static bool read_root(struct reader *reader, json_object *root)

@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "profile/gpu_format.h"
+#include "profile/format.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -18,7 +18,7 @@ static char *put_cell(char *to, const char *row, const struct profile_field *fie
     if (field->size == sizeof(uint64_t))
         return put_number(to, *(const uint64_t *)cell);
     uint32_t value = *(const uint32_t *)cell;
-    return field->may_be_none ? put_index(to, value) : put_number(to, value);
+    return may_be_none(field) ? put_index(to, value) : put_number(to, value);
 }
 
 static void write_column(FILE *out, const struct profile_field *field, const void *rows,
@@ -78,14 +78,19 @@ static void write_thread(FILE *out, const struct profile_thread *thread)
     fputc('}', out);
 }
 
-static void write_gpu(FILE *out, const struct profile_gpu *gpu)
+static void write_annex(FILE *out, const struct profile_process *process, const struct annex *annex)
 {
-    for (uint32_t i = 0; i < gpu->name_count; i++)
-        write_json_text(out, i ? ", " : ",\n  \"gpu\": {\"names\": [", gpu->names[i]);
+    struct rows names = annex_rows(process, &annex->names);
+    fprintf(out, ",\n  \"%s\": {\"names\": [", annex->key);
+    for (uint32_t i = 0; i < names.count; i++)
+        write_json_text(out, i ? ", " : "", ((char **)names.first)[i]);
     fputc(']', out);
-    WRITE_ROWS(out, "devices", gpu_device_fields, gpu->devices, gpu->device_count);
-    WRITE_ROWS(out, "streams", gpu_stream_fields, gpu->streams, gpu->stream_count);
-    WRITE_ROWS(out, "work", gpu_work_fields, gpu->work, gpu->work_count);
+    for (const struct annex_table *table = annex->tables;
+         table < annex->tables + annex->table_count; table++) {
+        struct rows rows = annex_rows(process, table);
+        write_rows(out, table->key, table->fields, table->field_count, rows.first, rows.count,
+                   table->row_size);
+    }
     fputc('}', out);
 }
 
@@ -101,8 +106,9 @@ static void write_optional_parts(FILE *out, const struct profile_process *proces
         WRITE_ROWS(out, "site_uses", site_use_fields, process->site_uses, process->site_use_count);
     if (process->messages_count)
         WRITE_ROWS(out, "messages", messages_fields, process->messages, process->messages_count);
-    if (process->gpu.device_count)
-        write_gpu(out, &process->gpu);
+    for (const struct annex *const *annex = annexes; *annex; annex++)
+        if (!annex_is_empty(process, *annex))
+            write_annex(out, process, *annex);
 }
 
 static void write_process(FILE *out, const struct profile_process *process)

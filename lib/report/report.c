@@ -3,7 +3,10 @@
 
 #include "base/memory.h"
 #include "report/gpu.h"
+#include "report/heap.h"
+#include "report/io.h"
 #include "report/labels.h"
+#include "report/openmp.h"
 #include "report/paths.h"
 
 #include <locale.h>
@@ -11,6 +14,17 @@
 
 static const struct writer *const writers[] = {
     [REPORT_TEXT] = &text_writer, [REPORT_JSON] = &json_writer, [REPORT_CSV] = &csv_writer};
+
+static void write_sections(struct report *report);
+
+static const struct {
+    void (*write)(struct report *);
+    bool (*is_default)(const struct report *);
+} view_rows[] = {
+#define VIEW(id, option, write, is_default, help) {write, is_default},
+#include "report/views.def"
+#undef VIEW
+};
 
 struct totals thread_totals(const struct profile_thread *thread)
 {
@@ -63,8 +77,8 @@ static void choose_default_views(struct report *report)
     views[VIEW_SITES] = report->profile->site_count > 0;
     views[VIEW_BALANCE] = report->rank_count > 1 && has_mpi(report->profile);
     views[VIEW_MESSAGES] = views[VIEW_MATRIX] = views[VIEW_SITES] && !report->overview;
-    for (enum report_view view = VIEW_GPUS; view <= VIEW_ADVICE; view++)
-        views[view] = has_gpus(report);
+    for (enum report_view view = 0; view < VIEW_COUNT; view++)
+        views[view] |= view_rows[view].is_default && view_rows[view].is_default(report);
 }
 
 static bool choose_views(struct report *report, struct error *error)
@@ -165,21 +179,11 @@ static void write_sections(struct report *report)
 
 static void write_report(struct report *report)
 {
-    static void (*const views[VIEW_COUNT])(struct report *) = {
-        [VIEW_COUNTERS] = write_quantities, [VIEW_BALANCE] = write_balance,
-        [VIEW_SITES] = write_sites,         [VIEW_MESSAGES] = write_message_sizes,
-        [VIEW_MATRIX] = write_matrix,       [VIEW_GPUS] = write_gpus,
-        [VIEW_KERNELS] = write_kernels,     [VIEW_TRANSFERS] = write_transfers,
-        [VIEW_GPU_PATHS] = write_gpu_paths, [VIEW_ADVICE] = write_gpu_advice,
-    };
     const struct writer *writer = report->options.writer;
     writer->begin(report);
-    for (enum report_view view = 0; view < VIEW_COUNT; view++) {
-        if (view == VIEW_FLAT)
-            write_sections(report);
-        else if (views[view] && report->options.views[view])
-            views[view](report);
-    }
+    for (enum report_view view = 0; view < VIEW_COUNT; view++)
+        if (view_rows[view].write && (view == VIEW_FLAT || report->options.views[view]))
+            view_rows[view].write(report);
     fputs(writer->end, report->out);
 }
 

@@ -10,20 +10,9 @@
 #define REPORT_DEFAULT_WIDTH 100
 
 enum report_view {
-    VIEW_SUMMARY,
-    VIEW_COUNTERS,
-    VIEW_BALANCE,
-    VIEW_FLAT,
-    VIEW_TREE,
-    VIEW_CALLERS,
-    VIEW_SITES,
-    VIEW_MESSAGES,
-    VIEW_MATRIX,
-    VIEW_GPUS,
-    VIEW_KERNELS,
-    VIEW_TRANSFERS,
-    VIEW_GPU_PATHS,
-    VIEW_ADVICE,
+#define VIEW(id, option, write, is_default, help) VIEW_##id,
+#include "report/views.def"
+#undef VIEW
     VIEW_COUNT
 };
 enum report_format { REPORT_TEXT, REPORT_JSON, REPORT_CSV, REPORT_FILTER, REPORT_HTML };

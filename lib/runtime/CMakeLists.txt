@@ -1,7 +1,7 @@
-add_library(furrow_runtime OBJECT
-  api.c definitions.c directory.c gpu_hooks.c helper.c hooks.c identity.c job.c lane.c launcher.c
-  links.c live.c log.c lookup.c measures.c misuse.c modules.c muting.c patch.c process.c signals.c
-  stack.c stack_text.c system.c thread.c throttle.c timeline.c tree.c unwind.c waker.c wrapper.c x86.c)
+set(shared_only exceptions.c jumps.c landing.c)
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${shared_only} fentry.c names.c)
+add_library(furrow_runtime OBJECT ${sources})
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   enable_language(ASM)
   target_sources(furrow_runtime PRIVATE fentry.S fentry.c)
@@ -14,7 +14,7 @@ target_compile_options(furrow_runtime PRIVATE
   -fno-tree-vectorize -fno-tree-slp-vectorize -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
 set(runtime_archives furrow_config furrow_journal furrow_base)
 
-add_library(furrow SHARED exceptions.c jumps.c landing.c $<TARGET_OBJECTS:furrow_runtime>)
+add_library(furrow SHARED ${shared_only} $<TARGET_OBJECTS:furrow_runtime>)
 target_link_libraries(furrow PRIVATE ${runtime_archives} Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding needs much stack, which a crashing program may not have.
 target_link_options(furrow PRIVATE

@@ -205,8 +205,34 @@ static enum outcome join_parent(struct journal_identity *identity)
     return create_journal(identity);
 }
 
+static void set_place(const char *directory, uint64_t key, uint32_t number, uint32_t ranks)
+{
+    format_into(result_directory, PATH_MAX, "%s", directory);
+    format_into(journal_directory, PATH_MAX, "%s/" RESULT_JOURNAL, directory);
+    launch.rank = number;
+    launch.ranks = ranks;
+    set_key(key);
+}
+
+bool directory_recall(const char *directory, uint64_t key, uint32_t number, uint32_t ranks)
+{
+    set_place(directory, key, number, ranks);
+    return holds(journal_directory, run_key);
+}
+
+bool directory_place_is_free(void)
+{
+    return launch.ranks && holds(journal_directory, run_key) &&
+           format_into(scratch, sizeof scratch, JOURNAL_LOG_NAME, journal_directory, launch.rank) &&
+           access(scratch, F_OK) != 0;
+}
+
 bool directory_join(struct journal_identity *identity, bool is_first_process)
 {
+    if (is_first_process && directory_place_is_free()) {
+        format_into(wanted_directory, PATH_MAX, "%s", result_directory);
+        return start_run(identity) == JOINED;
+    }
     enum outcome outcome = is_first_process ? TAKEN : join_parent(identity);
     if (outcome == TAKEN && !(is_first_process && launcher_detect(&launch))) {
         launch = (struct launch){.ranks = 1, .key = identity_checksum(identity)};
@@ -250,11 +276,7 @@ bool directory_move_to(const char *directory, uint64_t key, uint32_t number, uin
     live_move(target, &identity);
     if (key != launch.key)
         abandon_run();
-    format_into(result_directory, PATH_MAX, "%s", directory);
-    format_into(journal_directory, PATH_MAX, "%s", target);
-    launch.rank = number;
-    launch.ranks = ranks;
-    set_key(key);
+    set_place(directory, key, number, ranks);
     start_numbering_forks();
     return true;
 }

@@ -14,6 +14,11 @@ extern char journal_directory[PATH_MAX];
  * that is open. On failure it says why. */
 bool directory_join(struct journal_identity *identity, bool is_first_process);
 
+/* After an exec: the place that this process had. If it is free, directory_join() takes it again.
+ */
+bool directory_recall(const char *directory, uint64_t key, uint32_t number, uint32_t ranks);
+bool directory_place_is_free(void);
+
 uint64_t directory_run_key(void);
 
 /* Moves the journal into another run, under a new number. Call with both locks held. */

@@ -167,3 +167,8 @@ bool helper_finish(uint32_t number)
 {
     return run_on_journal("finish", number, settings.quiet ? "quiet" : NULL);
 }
+
+void helper_succeed(uint32_t number)
+{
+    run_on_journal("succeed", number, settings.quiet ? "quiet" : NULL);
+}

@@ -22,6 +22,9 @@ bool helper_start_mirror(uint32_t number);
 /* Names all that the journal defines, for the other ranks to start from. */
 bool helper_share_definitions(uint32_t number);
 
+/* For the journal that this process wrote before an exec: finishes it, or deletes an empty one. */
+void helper_succeed(uint32_t number);
+
 /* Async-signal-safe. */
 bool helper_finish(uint32_t number);
 

@@ -73,14 +73,12 @@ struct journal_tie furrow_wrapper_own_tie(uint64_t *domain)
 static uint32_t adopt(struct journal_definition *definition, const uint32_t *ids)
 {
     struct journal_site *site = (struct journal_site *)(definition + 1);
-    if (definition->kind == DEFINITION_TALLY || definition->kind == DEFINITION_TIE ||
-        definition->kind == DEFINITION_MEASURE || definition->kind == DEFINITION_WORK ||
-        definition->kind == DEFINITION_MUTING || definition->kind == DEFINITION_GPU)
+    if (!definition_is_shared(definition->kind))
         return 0;
-    if ((definition->kind == DEFINITION_FUNCTION || definition->kind == DEFINITION_SITE) &&
-        site->caller.module != NO_MODULE)
+    bool is_site = definition->kind == DEFINITION_SITE || definition->kind == DEFINITION_CONSTRUCT;
+    if ((is_site || definition->kind == DEFINITION_FUNCTION) && site->caller.module != NO_MODULE)
         site->caller.module = ids[site->caller.module];
-    if (definition->kind == DEFINITION_SITE)
+    if (is_site)
         site->wrapped = ids[site->wrapped];
     return furrow_wrapper_define(definition->kind, definition + 1, definition->size);
 }

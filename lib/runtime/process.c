@@ -3,12 +3,15 @@
 #include "base/error.h"
 #include "runtime/definitions.h"
 #include "runtime/directory.h"
+#include "runtime/facts.h"
 #include "runtime/gpu_hooks.h"
 #include "runtime/helper.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
 #include "runtime/lookup.h"
 #include "runtime/measures.h"
+#include "runtime/offers.h"
+#include "runtime/preload.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
 
@@ -107,8 +110,10 @@ static void start(void)
     is_hopeless = is_hopeless || settings.off || !start_journal(process.generation == 1);
     PUBLISH(process.epoch, FIRST_EPOCH);
     PUBLISH(process.phase, is_hopeless ? PHASE_OVER : PHASE_RECORDING);
-    if (!is_hopeless && process.generation == 1)
+    if (!is_hopeless && process.generation == 1) {
         signals_watch();
+        preload_note_start();
+    }
 }
 
 bool process_is_recording(void)
@@ -117,9 +122,14 @@ bool process_is_recording(void)
         struct shield shield;
         shield_raise(&shield);
         pthread_mutex_lock(&process.lock);
-        if (process.phase == PHASE_UNSTARTED)
+        bool is_first = process.phase == PHASE_UNSTARTED;
+        if (is_first)
             start();
         pthread_mutex_unlock(&process.lock);
+        if (is_first && OBSERVE(process.phase) == PHASE_RECORDING) {
+            facts_at_start();
+            offers_switch_on();
+        }
         shield_lower(&shield);
     }
     return OBSERVE(process.phase) == PHASE_RECORDING;
@@ -170,6 +180,7 @@ static void record_ending(enum journal_ending ending, int code)
     struct journal_status *status = &process.header->status;
     process_alert_threads();
     log_note_clock();
+    facts_at_end();
     status->end_ticks = clock_ticks(process.clock_kind);
     status->ending_code = code;
     status->ending_tid = (uint32_t)gettid();
@@ -218,6 +229,8 @@ static void finish_at_exit(int status, void *unused)
     thread_end_at_exit();
     struct shield shield;
     shield_raise(&shield);
+    if (process.generation == 1 && process.header->identity.number == 0)
+        offers_explain_absent();
     if (!hooks_are_bound())
         process_count_loss(LOSS_HOOKS_UNBOUND);
     if (!process.has_mpi_wrappers && process.generation == 1 && program_has_used_mpi())
@@ -227,12 +240,13 @@ static void finish_at_exit(int status, void *unused)
     process_finish(JOURNAL_EXITED, status & 0xff);
 }
 
-/* A preloaded runtime is in every shell and daemon that the program starts as well. It waits for
- * a first event, so that those leave nothing behind, and take no rank's place. */
 __attribute__((constructor(101))) static void start_before_main(void)
 {
-    const char *preloaded = getenv("LD_PRELOAD");
-    if ((!preloaded || !strstr(preloaded, "libfurrow.so")) && process_is_recording())
+    struct shield shield;
+    shield_raise(&shield);
+    bool is_successor = OBSERVE(process.phase) == PHASE_UNSTARTED && preload_succeed();
+    shield_lower(&shield);
+    if ((is_successor || preload_standing() == STANDING_TRACED) && process_is_recording())
         gpu_hooks_set();
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/thread.h"
 
+#include "runtime/facts.h"
 #include "runtime/measures.h"
 #include "runtime/modules.h"
 #include "runtime/muting.h"
@@ -173,6 +174,7 @@ static struct thread *create_thread(void)
     if (!thread)
         return NULL;
     measures_start(thread);
+    facts_of_thread(thread);
     /* A forked child inherits muted code, but no thread. */
     if (muting_count())
         waker_start();

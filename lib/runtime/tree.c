@@ -100,7 +100,7 @@ static uint32_t add_node(struct thread *thread, uint32_t parent, uint32_t region
         return NODE_ROOT;
     uint32_t node = thread->slot->node_count;
     thread->nodes[node] = (struct journal_node){.parent = parent, .region = region};
-    bool is_call = definition_numbered(region)->head.kind != DEFINITION_TALLY;
+    bool is_call = definition_is_call(definition_numbered(region)->head.kind);
     PUBLISH(thread->slot->node_count,
             is_call ? add_measure_nodes(thread, node + 1, node) : node + 1);
     PUBLISH(*index_entry(thread, parent, region), node);

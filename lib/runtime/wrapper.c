@@ -9,6 +9,16 @@ bool furrow_wrapper_is_recording(void)
     return process_is_recording();
 }
 
+bool furrow_wrapper_has_started(void)
+{
+    return OBSERVE(process.phase) == PHASE_RECORDING;
+}
+
+bool furrow_wrapper_is_own_call(void)
+{
+    return shield_depth || current_thread->is_reading;
+}
+
 uint64_t furrow_wrapper_now(void)
 {
     return clock_now();

@@ -13,6 +13,7 @@
 #define FURROW_RUNTIME_WRAPPER_H
 
 #include "base/roles.h"
+#include "config/numbers.h"
 #include "furrow.h"
 #include "journal/events.h"
 #include "journal/format.h"
@@ -25,6 +26,21 @@
 
 /* False if Furrow is off, or has finished. The rest then does nothing. */
 bool furrow_wrapper_is_recording(void);
+
+/* For the constructor of a wrapper that a BOOL option switches. `switch_on` is called once, if and
+ * when the process records and the option is on. This starts nothing: every shell and utility that
+ * a traced program runs has the preloaded wrappers too. */
+void furrow_wrapper_offer(enum option_number option, void (*switch_on)(void));
+
+/* For the first use of a parallel runtime, which is a reason to record a process unless the traced
+ * program has started it. True if it records, and the option is on. */
+bool furrow_wrapper_start_for(enum option_number option);
+
+/* Unlike furrow_wrapper_is_recording(), false in a forked child before its first event. */
+bool furrow_wrapper_has_started(void);
+
+/* True while it is Furrow that calls the wrapped function. */
+bool furrow_wrapper_is_own_call(void);
 
 uint64_t furrow_wrapper_now(void);
 

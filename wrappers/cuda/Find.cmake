@@ -30,14 +30,3 @@ if(GCC_FOR_OPENACC)
     OUTPUT_VARIABLE gcc_include_directory OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 find_path(OPENACC_INCLUDE_DIR acc_prof.h HINTS ${gcc_include_directory})
-
-# A module that the driver, NVTX or OpenACC loads by its path.
-function(furrow_gpu_module name)
-  add_library(furrow_${name} MODULE ${ARGN})
-  target_link_libraries(furrow_${name} PRIVATE furrow Threads::Threads)
-  target_link_options(furrow_${name} PRIVATE -Wl,-z,nodelete -Wl,-z,now)
-  set_target_properties(furrow_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-    LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR}/furrow
-    INSTALL_RPATH $ORIGIN/.. INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS furrow_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/furrow)
-endfunction()

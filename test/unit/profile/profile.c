@@ -144,7 +144,7 @@ static void damage_is_named(void **state)
 {
     (void)state;
     static const char *const cases[][3] = {
-        {"\"version\": 1", "\"version\": 2", "newer Furrow"},
+        {"\"version\": 2", "\"version\": 3", "newer Furrow"},
         {"furrow-profile", "other", "not a Furrow profile"},
         {"[-1,0]", "[-1,1]", "no earlier path"},
         {"[-1,0]", "[-2,0]", "bad number"},

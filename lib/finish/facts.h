@@ -1,0 +1,10 @@
+/* The profile's form of what journal/facts.h describes. */
+#ifndef FURROW_FINISH_FACTS_H
+#define FURROW_FINISH_FACTS_H
+
+#include "finish/conversion.h"
+
+/* While conversion->places is there. */
+void convert_facts(struct conversion *conversion);
+
+#endif

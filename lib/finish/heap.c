@@ -1,0 +1,6 @@
+#include "finish/heap.h"
+
+void convert_heap(struct conversion *conversion)
+{
+    (void)conversion;
+}
