@@ -167,15 +167,30 @@ def test_no_order_of_records_changes_a_time(cuda, delivery):
 
 def test_dropped_and_timeless_records_are_counted(cuda):
     result = cuda.trace("spoiled")
-    assert re.search(r"GPU records .* dropped.*: 1,005\.", result.notes)
+    assert re.search(r"GPU records .* dropped.*: 1,006\.", result.notes)
     assert [row["name"] for row in cuda.view(result, "--kernels")] == ["brief"]
     assert cuda.view(result, "--gpus")[0]["busy_ns"] == us(20)
     result.judge()
 
 
-def test_polling_does_not_crowd_out_a_launch(cuda):
+def test_polling_is_no_wait_and_does_not_crowd_out_a_launch(cuda):
     result = cuda.trace("polls", trace="off")
-    assert work(result)["main;polls;cudaLaunchKernel", "awaited"] == 1
+    assert work(result) == {("main;polls;cudaLaunchKernel", "awaited"): 1,
+                            ("main;polls;cudaDeviceSynchronize", "Wait for device"): 1}
+
+
+def test_a_fatal_error_of_cupti_is_named_and_keeps_the_earlier_work(cuda):
+    result = cuda.trace("fails")
+    assert ("Some GPU work is missing: CUPTI stopped during the run (CUPTI_ERROR_HARDWARE: it fell "
+            "off the bus)") in result.notes
+    assert [row["name"] for row in cuda.view(result, "--kernels")] == ["brief"]
+    assert result.judge()["paths"]["main;fails;goes_on"] == 1
+
+
+def test_a_refused_kind_of_record_leaves_the_others(cuda):
+    result = cuda.trace("tour", env={"STAND_IN": "no_allocations"})
+    assert "Some GPU work is missing: CUPTI gives no records of allocations" in result.notes
+    assert sum(work(result).values()) == sum(TOUR.values())
 
 
 def test_memory_and_lanes_are_bounded(cuda):
@@ -302,4 +317,4 @@ def test_a_damaged_profile_is_refused(cuda, lab):
         profile["processes"][0]["gpu"][table][column][0] = 4000000000
         (lab.directory / "profile.json").write_text(json.dumps(profile))
         refusal = lab.furrow("report", "profile.json", status=2).stderr
-        assert "of the GPUs is out of range" in refusal
+        assert "is out of range" in refusal

@@ -136,7 +136,9 @@ static void read_facts(struct gatherer *gatherer, const struct journal_definitio
         about ? keys_find(&gatherer->devices, &about->fact.subject, sizeof(uint32_t)) : KEY_ABSENT;
     if (note) {
         char *reason = must(strndup(note->reason, sizeof note->reason));
-        add_note(gatherer->conversion->process, GPU_ABSENCE_NOTE, reason);
+        add_note(gatherer->conversion->process,
+                 gatherer->gpu->stream_count ? "Some GPU work is missing: %s." : GPU_ABSENCE_NOTE,
+                 reason);
         free(reason);
     } else if (index != KEY_ABSENT) {
         gatherer->gpu->devices[index].limits = about->limits;

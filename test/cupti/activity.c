@@ -15,6 +15,7 @@ static CUpti_TimestampCallbackFunc read_clock;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static bool domains[CUPTI_CB_DOMAIN_SIZE], kinds[CUPTI_ACTIVITY_KIND_COUNT];
+static bool has_all_waits = true, has_detached;
 static size_t dropped, pending_count, pending_capacity, added;
 
 static struct pending {
@@ -29,7 +30,7 @@ bool stand_in_is(const char *mode)
     return chosen && strcmp(chosen, mode) == 0;
 }
 
-uint64_t activity_ticks(void)
+uint64_t activity_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -55,7 +56,7 @@ static void shuffle(void)
 static void deliver(bool is_forced)
 {
     bool is_disorderly = stand_in_is("disorder");
-    uint64_t now = activity_ticks();
+    uint64_t now = activity_ns();
     uint8_t *buffer = NULL;
     size_t size = 0, used = 0, most_records, kept = 0;
     if (is_disorderly)
@@ -99,6 +100,29 @@ void activity_add(const union record *record, size_t size, uint64_t end)
     if (++added % RECORDS_A_BUFFER == 0)
         deliver(false);
     pthread_mutex_unlock(&lock);
+}
+
+bool activity_has_all_waits(void)
+{
+    return has_all_waits;
+}
+
+void activity_fail(const char *message)
+{
+    pthread_mutex_lock(&lock);
+    deliver(false);
+    pthread_mutex_unlock(&lock);
+    activity_call_back(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR,
+                       &(CUpti_StateData){.notification = {CUPTI_ERROR_HARDWARE, message}});
+    subscriber = NULL;
+    memset(kinds, 0, sizeof kinds);
+    has_detached = true;
+}
+
+void gpu_leave_incomplete_record(void)
+{
+    kinds[CUPTI_ACTIVITY_KIND_INVALID] = true;
+    activity_add(&(union record){0}, sizeof(union record), UINT64_MAX);
 }
 
 void gpu_drop(size_t records)
@@ -149,12 +173,22 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
     if (!subscriber || !read_clock || !request || kind == CUPTI_ACTIVITY_KIND_KERNEL)
         return CUPTI_ERROR_INVALID_OPERATION;
+    if (kind == CUPTI_ACTIVITY_KIND_MEMORY2 && stand_in_is("no_allocations"))
+        return CUPTI_ERROR_NOT_COMPATIBLE;
     kinds[kind] = true;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityEnableAllSyncRecords(uint8_t enable)
+{
+    has_all_waits = enable;
     return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
+    if (has_detached && flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED)
+        abort();
     pthread_mutex_lock(&lock);
     deliver(flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     pthread_mutex_unlock(&lock);

@@ -24,7 +24,12 @@ union record {
 bool stand_in_is(const char *mode);
 
 /* The subscriber's clock, if there is one. */
-uint64_t activity_ticks(void);
+uint64_t activity_ns(void);
+
+bool activity_has_all_waits(void);
+
+/* Reports a fatal error, and detaches. */
+void activity_fail(const char *message);
 
 void activity_call_back(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
 

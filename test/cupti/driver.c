@@ -13,38 +13,20 @@
 #define ALLOCATION_US 200
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* held for a whole call */
-static uint64_t first_ticks;
-static double ticks_per_us, host_us;
+static uint64_t first_ns;
+static double host_us;
 static double stream_end_us[DEVICES][STREAMS], device_end_us[DEVICES];
 static uint32_t correlation;
 static __thread uint32_t device;
 
-static uint64_t ticks_at(double us)
+static uint64_t ns_at(double us)
 {
-    return first_ticks + (uint64_t)(us * ticks_per_us);
+    return first_ns + (uint64_t)(us * 1e3);
 }
 
 static double real_us(void)
 {
-    return (double)(activity_ticks() - first_ticks) / ticks_per_us;
-}
-
-/* The closest of a few readings of both clocks. */
-static double read_both(uint64_t *ticks)
-{
-    double us = 0;
-    for (uint64_t i = 0, closest = UINT64_MAX; i < 20; i++) {
-        struct timespec now;
-        uint64_t before = activity_ticks();
-        clock_gettime(CLOCK_MONOTONIC, &now);
-        uint64_t distance = activity_ticks() - before;
-        if (distance < closest) {
-            closest = distance;
-            *ticks = before;
-            us = (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-        }
-    }
-    return us;
+    return (double)(activity_ns() - first_ns) / 1e3;
 }
 
 static void sleep_until(double us)
@@ -91,11 +73,7 @@ void gpu_start(void)
         abort();
     /* The tool has missed the start of this call. */
     call_back(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_API_EXIT, "cuInit");
-    uint64_t early_ticks;
-    double early_us = read_both(&early_ticks);
-    nanosleep(&(struct timespec){.tv_nsec = 3000000}, NULL);
-    double late_us = read_both(&first_ticks);
-    ticks_per_us = (double)(first_ticks - early_ticks) / (late_us - early_us);
+    first_ns = activity_ns();
     describe_devices();
 }
 
@@ -131,12 +109,12 @@ static uint64_t occupy(int stream, double end_us)
 {
     stream_end_us[device][stream] = MAX(stream_end_us[device][stream], end_us);
     device_end_us[device] = MAX(device_end_us[device], end_us);
-    return ticks_at(end_us);
+    return ns_at(end_us);
 }
 
 /* The fields that the records of kernels, copies and memsets share. */
-#define WORK(stream, start_us, us)                                                             \
-    .start = ticks_at(start_us), .end = occupy(stream, (start_us) + (us)), .deviceId = device, \
+#define WORK(stream, start_us, us)                                                          \
+    .start = ns_at(start_us), .end = occupy(stream, (start_us) + (us)), .deviceId = device, \
     .contextId = device + 1, .streamId = (uint32_t)(stream), .correlationId = correlation
 
 static union record kernel_record(int stream, const struct kernel *kernel, double start_us)
@@ -169,12 +147,12 @@ void gpu_launch_at(int stream, const struct kernel *kernel, double start_us)
     end_call("cudaLaunchKernel");
 }
 
-void gpu_launch_with_ticks(const struct kernel *kernel, unsigned long start, unsigned long end)
+void gpu_launch_with_times(const struct kernel *kernel, unsigned long start, unsigned long end)
 {
     begin_call("cudaLaunchKernel");
     union record record = kernel_record(0, kernel, host_us);
-    record.kernel.start = start ? first_ticks + start : 0;
-    record.kernel.end = end ? first_ticks + end : 0;
+    record.kernel.start = start ? first_ns + start : 0;
+    record.kernel.end = end ? first_ns + end : 0;
     activity_add(&record, sizeof record.kernel, 0);
     end_call("cudaLaunchKernel");
 }
@@ -254,10 +232,9 @@ static void change_memory(const char *name, CUpti_ActivityMemoryOperationType ty
     begin_call(name);
     sleep_until(real_us() + ALLOCATION_US);
     host_us += ALLOCATION_US;
-    union record record = {.memory = {CUPTI_ACTIVITY_KIND_MEMORY2, type,
-                                      CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, correlation,
-                                      .bytes = bytes, .timestamp = ticks_at(host_us),
-                                      .deviceId = device}};
+    union record record = {
+        .memory = {CUPTI_ACTIVITY_KIND_MEMORY2, type, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
+                   correlation, .bytes = bytes, .timestamp = ns_at(host_us), .deviceId = device}};
     activity_add(&record, sizeof record.memory, record.memory.timestamp);
     end_call(name);
 }
@@ -275,14 +252,37 @@ void gpu_free(size_t bytes)
 void gpu_synchronize(void)
 {
     begin_call("cudaDeviceSynchronize");
-    uint64_t start = ticks_at(host_us);
+    uint64_t start = ns_at(host_us);
     sleep_until(host_us = MAX(host_us, device_end_us[device]));
     union record record = {.wait = {CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
                                     CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_CONTEXT_SYNCHRONIZE, start,
-                                    ticks_at(host_us), correlation, device + 1,
+                                    ns_at(host_us), correlation, device + 1,
                                     CUPTI_SYNCHRONIZATION_INVALID_VALUE}};
     activity_add(&record, sizeof record.wait, record.wait.end);
     end_call("cudaDeviceSynchronize");
+}
+
+/* As for a synchronisation, but CUPTI can be told to keep quiet while the stream is busy. */
+bool gpu_query(int stream)
+{
+    begin_call("cudaStreamQuery");
+    host_us -= GPU_CALL_US;
+    bool is_done = stream_end_us[device][stream] <= real_us();
+    union record record = {.wait = {CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
+                                    CUPTI_ACTIVITY_SYNCHRONIZATION_TYPE_STREAM_SYNCHRONIZE,
+                                    activity_ns(), activity_ns() + 1000, correlation, device + 1,
+                                    (uint32_t)stream}};
+    if (is_done || activity_has_all_waits())
+        activity_add(&record, sizeof record.wait, record.wait.end);
+    end_call("cudaStreamQuery");
+    return is_done;
+}
+
+void gpu_fail(const char *message)
+{
+    begin_call("cudaLaunchKernel");
+    activity_fail(message);
+    end_call("cudaLaunchKernel");
 }
 
 void gpu_reset(void)

@@ -6,7 +6,8 @@
  * machine's load. Waiting lets the real clock catch up with it. STAND_IN in the environment may be
  *   disorder   records are delivered late and in any order
  *   taken      another tool has subscribed
- *   no_device */
+ *   no_device
+ *   no_allocations   CUPTI refuses that kind of record */
 #ifndef FURROW_TEST_STAND_IN_H
 #define FURROW_TEST_STAND_IN_H
 
@@ -38,6 +39,7 @@ void gpu_memset(int stream, size_t bytes);
 void gpu_malloc(size_t bytes); /* these two take 200 real microseconds */
 void gpu_free(size_t bytes);
 void gpu_synchronize(void);
+bool gpu_query(int stream); /* true if it has no work left */
 void gpu_reset(void);
 void gpu_call(const char *name); /* any other call of the runtime */
 
@@ -47,7 +49,9 @@ void gpu_catch_up(void); /* moves the simulated time forward to the real one */
 
 /* What real hardware does now and then. */
 void gpu_launch_at(int stream, const struct kernel *kernel, double start_us);
-void gpu_launch_with_ticks(const struct kernel *kernel, unsigned long start, unsigned long end);
+void gpu_launch_with_times(const struct kernel *kernel, unsigned long start, unsigned long end);
 void gpu_drop(size_t records);
+void gpu_leave_incomplete_record(void); /* which only a forced flush delivers */
+void gpu_fail(const char *message);     /* inside a launch */
 
 #endif

@@ -1,6 +1,6 @@
 if(CUDA_TITLE)
   furrow_wrapper_module(cuda
-    buffers.c calls.c cover.c devices.c injection.c origins.c records.c streams.c)
+    buffers.c calls.c clock.c cover.c devices.c injection.c notes.c origins.c records.c streams.c)
   target_include_directories(furrow_cuda SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDA_INCLUDE_DIR})
   target_link_libraries(furrow_cuda PRIVATE ${CUPTI_LIBRARY})
 

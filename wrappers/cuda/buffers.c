@@ -16,7 +16,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* never held while flushing CUPTI */
 static struct piece waiting[MOST_WAITING];
 static size_t waiting_count;
-static bool has_ended;
+static bool has_ended, is_abandoned;
 static unsigned buffers_lent;
 
 static int by_start(const void *left, const void *right)
@@ -40,16 +40,17 @@ static void release_all_but(size_t kept)
     waiting_count = kept;
 }
 
-static void count_dropped(CUcontext context, uint32_t stream)
+/* All buffers are of the global queue. */
+static void count_dropped(void)
 {
     size_t dropped = 0;
-    if (cuptiActivityGetNumDroppedRecords(context, stream, &dropped) != CUPTI_SUCCESS)
+    if (cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped) != CUPTI_SUCCESS)
         return;
     while (dropped--)
         furrow_wrapper_count_loss(LOSS_GPU_RECORDS);
 }
 
-/* Without a buffer, CUPTI drops records and counts them. */
+/* Without a buffer, CUPTI drops records and counts them. malloc() aligns as records need. */
 static void CUPTIAPI lend(uint8_t **buffer, size_t *size, size_t *most_records)
 {
     *buffer = OBSERVE(buffers_lent) < MOST_BUFFERS ? malloc(BUFFER_BYTES) : NULL;
@@ -58,24 +59,34 @@ static void CUPTIAPI lend(uint8_t **buffer, size_t *size, size_t *most_records)
     __atomic_add_fetch(&buffers_lent, *buffer != NULL, __ATOMIC_RELAXED);
 }
 
-static void CUPTIAPI take_back(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
-                               size_t used)
+/* Nothing can be read beyond a record that CUPTI left incomplete. It counts as one loss. */
+static void read_buffer(uint8_t *buffer, size_t used)
 {
-    (void)size;
-    int saved_errno = errno;
-    pthread_mutex_lock(&lock);
     CUpti_Activity *record = NULL;
-    while (used && cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
+    CUptiResult result;
+    while ((result = cuptiActivityGetNextRecord(buffer, used, &record)) == CUPTI_SUCCESS) {
         waiting_count += records_read(record, &waiting[waiting_count]);
         if (waiting_count == MOST_WAITING)
             release_all_but(MOST_WAITING / 2);
     }
+    if (result != CUPTI_ERROR_MAX_LIMIT_REACHED)
+        furrow_wrapper_count_loss(LOSS_GPU_RECORDS);
+}
+
+static void CUPTIAPI take_back(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                               size_t used)
+{
+    (void)context, (void)stream, (void)size;
+    int saved_errno = errno;
+    pthread_mutex_lock(&lock);
+    if (used)
+        read_buffer(buffer, used);
     if (has_ended)
         release_all_but(0);
     pthread_mutex_unlock(&lock);
     __atomic_sub_fetch(&buffers_lent, buffer != NULL, __ATOMIC_RELAXED);
     free(buffer);
-    count_dropped(context, stream);
+    count_dropped();
     errno = saved_errno;
 }
 
@@ -84,10 +95,17 @@ CUptiResult buffers_register(void)
     return cuptiActivityRegisterCallbacks(lend, take_back);
 }
 
+void buffers_abandon(void)
+{
+    PUBLISH(is_abandoned, true);
+}
+
 void buffers_flush(bool is_last)
 {
-    cuptiActivityFlushAll(is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
-    count_dropped(NULL, 0);
+    if (!OBSERVE(is_abandoned)) {
+        cuptiActivityFlushAll(is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+        count_dropped();
+    }
     pthread_mutex_lock(&lock);
     release_all_but(0);
     has_ended |= is_last;

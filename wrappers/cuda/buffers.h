@@ -7,6 +7,9 @@
 
 CUptiResult buffers_register(void);
 
+/* For when CUPTI detaches itself: a further call would race with that, or attach it again. */
+void buffers_abandon(void);
+
 /* Moves all finished work into the journal. Never waits for the device. The last flush also
  * takes the buffers that hold unfinished work. */
 void buffers_flush(bool is_last);

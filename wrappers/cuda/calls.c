@@ -28,6 +28,7 @@ static const struct family {
     {"*GraphLaunch", ROLE_CUDA_LAUNCH, EFFECT_DELIVERS},
     {"*Graph*", ROLE_CUDA_OTHER, EFFECT_OTHER},
     {"*LaunchHostFunc", ROLE_CUDA_LAUNCH, EFFECT_DELIVERS},
+    {"*StreamAddCallback", ROLE_CUDA_LAUNCH, EFFECT_DELIVERS},
     {"*Launch*", ROLE_CUDA_LAUNCH, EFFECT_COMPUTES},
     {"*Memset*", ROLE_CUDA_LAUNCH, EFFECT_COMPUTES},
     {"*Memcpy*Async", ROLE_CUDA_LAUNCH, EFFECT_DELIVERS},
@@ -122,6 +123,13 @@ static void enter(struct caller *self, struct function function, uint32_t correl
         self->origin.call.node = ORIGIN_PAUSED;
     follow_waits(self, function.family);
     origins_put(correlation, &self->origin);
+}
+
+void calls_abandon(void)
+{
+    if (caller.depth)
+        furrow_wrapper_leave(caller.function.region, furrow_wrapper_now());
+    caller.depth = 0;
 }
 
 bool calls_record(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData *data)

@@ -1,6 +1,7 @@
 /* The driver loads this module while it starts, as CUDA_INJECTION64_PATH tells it to. */
 #include "buffers.h"
 #include "calls.h"
+#include "notes.h"
 #include "records.h"
 #include "runtime/wrapper.h"
 
@@ -8,47 +9,54 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define FLUSH_PERIOD_NS (NS_PER_SECOND / 4)
+#define REPORTS_FATAL_ERRORS (CUPTI_API_VERSION >= 20) /* CUDA 12.2 */
 
 static pid_t owner; /* a forked child has neither CUPTI's threads nor a usable driver */
 static pthread_t flusher;
 static bool has_flusher;
 static sem_t time_to_stop;
 
-static void explain_absence(const char *reason)
-{
-    struct journal_gpu_note note = {{GPU_FACT_NOTE, 0}, ""};
-    snprintf(note.reason, sizeof note.reason, "%s", reason);
-    furrow_wrapper_define(DEFINITION_GPU, &note, sizeof note);
-}
-
 static void explain_failure(CUptiResult result)
 {
-    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) {
-        explain_absence("another tool, such as a profiler or a debugger, holds CUPTI");
-        return;
-    }
-    const char *name = "an unknown error";
-    char reason[200];
-    cuptiGetResultString(result, &name);
-    snprintf(reason, sizeof reason,
-             "CUPTI did not start (%s). It needs a device, and a driver for CUDA %d or later", name,
-             CUDA_VERSION / 1000);
-    explain_absence(reason);
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
+        note_missing_work("another tool, such as a profiler or a debugger, holds CUPTI");
+    else
+        note_missing_work(
+            "CUPTI did not start (%s). It needs a device, and a driver for CUDA %d or later",
+            result_name(result), CUDA_VERSION / 1000);
 }
+
+#if REPORTS_FATAL_ERRORS
+/* CUPTI detaches itself after this, and calls nobody back again. */
+static void on_fatal_error(const CUpti_StateData *data)
+{
+    const char *message = data->notification.message;
+    buffers_abandon();
+    calls_abandon();
+    note_missing_work("CUPTI stopped during the run (%s%s%s)",
+                      result_name(data->notification.result), message ? ": " : "",
+                      message ? message : "");
+}
+#endif
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data)
 {
     (void)unused;
+    int saved_errno = errno;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         records_note_context(((const CUpti_ResourceData *)data)->context);
+#if REPORTS_FATAL_ERRORS
+    else if (domain == CUPTI_CB_DOMAIN_STATE)
+        on_fatal_error(data);
+#endif
     else if (calls_record(domain, id, data) && owner == getpid())
         buffers_flush(false);
+    errno = saved_errno;
 }
 
 /* CUPTI's own periodic flush gives up full buffers only. */
@@ -84,26 +92,30 @@ static void flush_at_exit(void)
         pthread_join(flusher, NULL);
     buffers_flush(true);
     if (!records_have_shown_a_device())
-        explain_absence("the CUDA driver found no device");
+        note_missing_work("the CUDA driver found no device");
 }
 
 static CUptiResult listen_to_calls(CUpti_SubscriberHandle subscriber)
 {
+#if REPORTS_FATAL_ERRORS
+    cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+#endif
     CUptiResult result = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                              CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
     result = result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
     return result ? result : cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
 }
 
-/* Subscribing comes first: it is how CUPTI tells that another tool is there. */
+/* Subscribing comes first: it is how CUPTI tells that another tool is there. Records come
+ * last, so that none is enabled after a failure. */
 static void start(void)
 {
     CUpti_SubscriberHandle subscriber = NULL;
     CUptiResult result = cuptiSubscribe(&subscriber, on_callback, NULL);
     bool has_subscribed = result == CUPTI_SUCCESS;
     result = result ? result : buffers_register();
-    result = result ? result : records_enable();
     result = result ? result : listen_to_calls(subscriber);
+    result = result ? result : records_enable();
     if (result != CUPTI_SUCCESS) {
         if (has_subscribed)
             cuptiUnsubscribe(subscriber);

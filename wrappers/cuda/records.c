@@ -1,11 +1,14 @@
 #include "records.h"
 
 #include "base/memory.h"
+#include "clock.h"
 #include "define.h"
+#include "notes.h"
 #include "origins.h"
 
 #include <stdio.h>
 
+/* A later version of a record only adds fields at its end, so these read those too. */
 #if CUPTI_API_VERSION >= 130000
 typedef CUpti_ActivityKernel10 kernel_record;
 #else
@@ -23,27 +26,48 @@ typedef CUpti_ActivityMemory3 memory_record;
 typedef CUpti_ActivityDevice4 device_record;
 #endif
 
-/* The device's times are interpolated, so an end may lie a little ahead of the host's clock. */
-#define TICKS_AHEAD (1U << 27)
+/* New in CUDA 12.8. The program may bring an older libcupti of the same name, as PyTorch does. */
+// NOLINTNEXTLINE(readability-redundant-declaration)
+CUptiResult CUPTIAPI cuptiActivityEnableAllSyncRecords(uint8_t enable) __attribute__((weak));
+
 #define CONTEXT_SLOTS 256U
 
-static uint64_t first_ticks;
 static uint32_t context_devices[CONTEXT_SLOTS];
 static bool has_device;
 
+/* A kind that this device or driver cannot give must not cost the others. */
+static void enable_beside_kernels(void)
+{
+    static const struct {
+        CUpti_ActivityKind kind;
+        const char *name;
+    } kinds[] = {
+        {CUPTI_ACTIVITY_KIND_DEVICE, "devices' properties"},
+        {CUPTI_ACTIVITY_KIND_MEMCPY, "copies"},
+        {CUPTI_ACTIVITY_KIND_MEMCPY2, "copies between devices"},
+        {CUPTI_ACTIVITY_KIND_MEMSET, "memsets"},
+        {CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, "synchronisations"},
+        {CUPTI_ACTIVITY_KIND_MEMORY2, "allocations"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        CUptiResult result = cuptiActivityEnable(kinds[i].kind);
+        if (result != CUPTI_SUCCESS)
+            note_missing_work("CUPTI gives no records of %s here (%s)", kinds[i].name,
+                              result_name(result));
+    }
+    /* Or a loop that polls a stream would fill the buffers. */
+    if (cuptiActivityEnableAllSyncRecords)
+        cuptiActivityEnableAllSyncRecords(0);
+}
+
+/* CUPTI_ACTIVITY_KIND_KERNEL would serialise the kernels, and GRAPH_TRACE hide a graph's. */
 CUptiResult records_enable(void)
 {
-    /* CUPTI_ACTIVITY_KIND_KERNEL would serialise the kernels, and GRAPH_TRACE hide a graph's. */
-    static const CUpti_ActivityKind kinds[] = {
-        CUPTI_ACTIVITY_KIND_DEVICE,  CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-        CUPTI_ACTIVITY_KIND_MEMCPY,  CUPTI_ACTIVITY_KIND_MEMCPY2,
-        CUPTI_ACTIVITY_KIND_MEMSET,  CUPTI_ACTIVITY_KIND_SYNCHRONIZATION,
-        CUPTI_ACTIVITY_KIND_MEMORY2,
-    };
-    first_ticks = furrow_wrapper_now();
-    CUptiResult result = cuptiActivityRegisterTimestampCallback(furrow_wrapper_now);
-    for (size_t i = 0; result == CUPTI_SUCCESS && i < COUNT_OF(kinds); i++)
-        result = cuptiActivityEnable(kinds[i]);
+    clock_start();
+    CUptiResult result = cuptiActivityRegisterTimestampCallback(clock_for_cupti);
+    result = result ? result : cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    if (result == CUPTI_SUCCESS)
+        enable_beside_kernels();
     return result;
 }
 
@@ -61,6 +85,7 @@ bool records_have_shown_a_device(void)
     return OBSERVE(has_device);
 }
 
+/* The name is not freed: CUPTI 13 allows that, but 12 shares it among records. */
 static void read_device(const device_record *record)
 {
     struct journal_gpu_device device = {
@@ -77,11 +102,12 @@ static void read_device(const device_record *record)
     PUBLISH(has_device, true);
 }
 
-/* Work that had not ended at a forced flush has zeros for times. */
-static bool has_sound_times(const struct piece *piece)
+/* From CUPTI's times to ticks. Work that had not ended at a forced flush has zeros for times. */
+static bool convert_times(struct piece *piece)
 {
-    bool is_sound = first_ticks <= piece->start && piece->start <= piece->end &&
-                    piece->end <= furrow_wrapper_now() + TICKS_AHEAD;
+    piece->start = clock_from_cupti(piece->start);
+    piece->end = clock_from_cupti(piece->end);
+    bool is_sound = piece->start && piece->start <= piece->end;
     if (!is_sound)
         furrow_wrapper_count_loss(LOSS_GPU_RECORDS);
     return is_sound;
@@ -95,7 +121,9 @@ static bool name_piece(struct piece *piece, const char *name, uint32_t correlati
                                              [PIECE_COPY] = ROLE_GPU_COPY,
                                              [PIECE_WAIT] = ROLE_GPU_WAIT};
     struct origin origin = origins_get(correlation);
-    if (origin.call.node == ORIGIN_PAUSED || !has_sound_times(piece))
+    /* A query of a stream or an event gives a synchronisation's record too, but has no origin. */
+    bool is_query = piece->kind == PIECE_WAIT && origin.call.node == NODE_ROOT;
+    if (is_query || origin.call.node == ORIGIN_PAUSED || !convert_times(piece))
         return false;
     const uint32_t *parameters = piece->parameters;
     struct journal_gpu_work work = {
@@ -229,7 +257,7 @@ static bool read_memory(const memory_record *record, struct piece *piece)
     bool is_free = record->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE;
     *piece = (struct piece){record->timestamp, record->timestamp, is_hosts ? 0 : record->bytes,
                             is_free ? PIECE_FREE : PIECE_ALLOCATE, .device = record->deviceId};
-    return has_sound_times(piece);
+    return convert_times(piece);
 }
 
 bool records_read(const CUpti_Activity *record, struct piece *piece)

@@ -6,7 +6,7 @@
 
 #include <cupti.h>
 
-/* Asks CUPTI for the kinds that are read here. */
+/* Asks CUPTI for the kinds that are read here. After a failure none is enabled. */
 CUptiResult records_enable(void);
 
 /* A synchronisation's record names its context, but not its device. */

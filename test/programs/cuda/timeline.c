@@ -89,13 +89,27 @@ NOINLINE static void scattered(void)
 NOINLINE static void spoiled(void)
 {
     gpu_launch(7, &brief);
-    gpu_launch_with_ticks(&stencil, 0, 0);
-    gpu_launch_with_ticks(&stencil, 0, 1000);
-    gpu_launch_with_ticks(&stencil, 2000, 1000);
-    gpu_launch_with_ticks(&stencil, 1000, 1UL << 50);
+    gpu_launch_with_times(&stencil, 0, 0);
+    gpu_launch_with_times(&stencil, 0, 1000);
+    gpu_launch_with_times(&stencil, 2000, 1000);
+    gpu_launch_with_times(&stencil, 1000, 1UL << 50);
     gpu_drop(1000);
     gpu_synchronize();
     gpu_launch(7, &(struct kernel){"outlives_the_program", 1e9, 400, 256, 16, 0, 0});
+    gpu_leave_incomplete_record();
+}
+
+NOINLINE static void goes_on(void)
+{
+    gpu_launch(7, &stencil);
+}
+
+NOINLINE static void fails(void)
+{
+    gpu_launch(7, &brief);
+    gpu_synchronize();
+    gpu_fail("it fell off the bus");
+    goes_on();
 }
 
 /* More polls than the table of origins has room for, while the kernel's record is pending. */
@@ -103,8 +117,9 @@ NOINLINE static void polls(void)
 {
     gpu_launch(7, &(struct kernel){"awaited", 400000, 400, 256, 16, 0, 0});
     for (int i = 0; i < 300000; i++)
-        gpu_call("cudaStreamQuery");
+        gpu_query(7);
     gpu_synchronize();
+    CHECK(gpu_query(7));
 }
 
 /* Every launch has another grid, and every 500th another stream. Prints the peak memory twice. */
@@ -209,6 +224,7 @@ int main(int argc, char **argv)
     SCENARIO(threads);
     SCENARIO(scattered);
     SCENARIO(spoiled);
+    SCENARIO(fails);
     SCENARIO(polls);
     SCENARIO(endless);
     SCENARIO(straggler);
