@@ -76,7 +76,7 @@ def test_the_profile_counts_messages_and_bytes(lab):
 
 def test_collectives_and_communicators(mpi):
     result = mpi.trace(3, mpi.build("collectives.c"))
-    summary = judge_complete(result, 17)
+    summary = judge_complete(result, 19)
     trace = Records(result)
     assert trace.collectives("rooted", 1) == [
         ("BCAST", 1, 8, 0), ("REDUCE", 1, 12, 12), ("GATHER", 1, 8, 24), ("GATHERV", 1, 8, 24),
@@ -106,7 +106,10 @@ def test_collectives_and_communicators(mpi):
     assert re.search(r'^INTER_COMM .*"bridge"', definitions, re.MULTILINE)
     assert re.search(r'Name: "twin".*Parent: "MPI_COMM_WORLD"', definitions)
     assert summary["paths"]["main;called_back;MPI_Comm_free;on_delete;MPI_Barrier"] == 3
+    assert summary["paths"]["main;MPI_Finalize;say_goodbye;MPI_Send"] == 2
     assert summary["paths"] == result.tree()
+    for rank in range(3):
+        assert [max(each[2:]) for each in trace.collectives("freed_meanwhile", rank)] == [20, 2, 2]
 
 
 def test_a_callback_that_jumps_into_mpi(mpi):

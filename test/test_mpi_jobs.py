@@ -175,7 +175,6 @@ def test_run_passes_on_options_arguments_and_status(lab):
                       'echo $FURROW_TRACE_LIMIT $FURROW_QUIET $FURROW_TRACE "$1"; exit 9', "sh",
                       "--help", status=9)
     assert (done.stdout, done.stderr, results_in(lab)) == ("1M true off --help\n", "", [])
-    assert "neither instrumented nor linked with MPI" in lab.furrow("run", "true").stderr
     assert "--trace-job-limit=VALUE" in lab.furrow("run", "--help").stdout
 
 

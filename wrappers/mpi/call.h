@@ -121,6 +121,7 @@ struct call {
     void *object, *heap;
     uint64_t serial;
     int count;
+    struct record_operation operation;
 };
 
 word call_real(const struct entry *entry, const word *words);

@@ -24,6 +24,10 @@ struct part {
 static uint64_t block(const struct part *part, const struct side *side, int peer)
 {
     const struct call *call = part->call;
+    /* A missing array is for MPI to complain of. */
+    if ((has(call, side->counts) && !address_of(call, side->counts)) ||
+        (has(call, side->types) && !address_of(call, side->types)))
+        return 0;
     MPI_Count count =
         has(call, side->counts) ? count_at(call, side->counts, peer) : count_of(call, side->count);
     return has(call, side->types) ? bytes_of(call, count, side->types, peer)
@@ -149,21 +153,23 @@ static uint32_t take_root(struct part *part)
     return part->is_leaf ? (uint32_t)root : part->is_root ? ROOT_IS_SELF : ROOT_IS_IN_OWN_GROUP;
 }
 
-/* Before the call, as a callback or another thread may free the communicator meanwhile. */
-static bool find_communicator(struct call *call)
+/* Before the call, as a callback or another thread may free its communicator or its datatypes. */
+static bool describe(struct call *call)
 {
-    call->object = communicator_of(call);
-    return call->object || count_loss();
+    struct communicator *communicator = communicator_of(call);
+    if (!communicator)
+        return count_loss();
+    struct part part = part_in(call, communicator);
+    call->operation = (struct record_operation){communicator->id,
+                                                has(call, ARG_ROOT) ? take_root(&part) : PEER_NONE,
+                                                .kind = call->function->variant & KIND_MASK};
+    measure(&part, &call->operation);
+    return true;
 }
 
 static void took_part(struct call *call)
 {
-    struct part part = part_in(call, call->object);
-    struct record_operation it = {part.communicator->id,
-                                  has(call, ARG_ROOT) ? take_root(&part) : PEER_NONE,
-                                  .kind = call->function->variant & KIND_MASK};
-    measure(&part, &it);
-    record_collective(call, &it);
+    record_collective(call, &call->operation);
 }
 
-const struct meaning meaning_collective = {find_communicator, .after = took_part};
+const struct meaning meaning_collective = {describe, .after = took_part};

@@ -11,6 +11,8 @@ struct memo communicator_memo;
 /* How often each origin has been used, in place of a pointer. */
 static struct map uses;
 
+static bool makes_one_at_a_time; /* each rank of the job */
+
 static uint64_t next_key(uint64_t origin)
 {
     uintptr_t count = (uintptr_t)map_get(&uses, origin) + 1;
@@ -75,6 +77,7 @@ static struct communicator *add(MPI_Comm handle, struct communicator it, uint64_
                                 uint64_t tag)
 {
     communicator_memo = (struct memo){0};
+    free(map_take(&communicators, KEY(handle))); /* one that was freed unseen */
     struct communicator *kept =
         it.own && it.peers && define(&it, parent, tag) ? malloc(sizeof *kept) : NULL;
     if (kept && map_put(&communicators, KEY(handle), kept)) {
@@ -82,7 +85,6 @@ static struct communicator *add(MPI_Comm handle, struct communicator it, uint64_
         return kept;
     }
     free(kept);
-    map_take(&communicators, KEY(handle));
     return NULL;
 }
 
@@ -93,17 +95,21 @@ static void add_predefined(MPI_Comm handle, struct communicator it, const char *
         define_name(added->key, name, strlen(name));
 }
 
-void communicators_add_predefined(void)
+void communicators_start(bool has_threads)
 {
+    makes_one_at_a_time = !has_threads;
     add_predefined(MPI_COMM_WORLD, describe(MPI_COMM_WORLD), "MPI_COMM_WORLD");
     const struct group *self = group_of_self();
     add_predefined(MPI_COMM_SELF, (struct communicator){.own = self, .peers = self},
                    "MPI_COMM_SELF");
 }
 
-/* Tags tell apart what threads make at the same time. */
+/* Tags tell apart what threads make at the same time. Otherwise they are left out, as only the
+ * leaders of MPI_Intercomm_create need agree on theirs. */
 static uint64_t tag_of(const struct call *call)
 {
+    if (makes_one_at_a_time)
+        return 0;
     if (!has(call, ARG_TEXT))
         return has(call, ARG_SEND_TAG) ? (uint64_t)int_of(call, ARG_SEND_TAG) : 0;
     size_t length;
@@ -161,11 +167,13 @@ static bool release_handle(struct call *call)
 static void freed(struct call *call)
 {
     record_lifetime(call, call->object, COLLECTIVE_DESTROY);
+    free(call->object);
 }
 
 static void keep_handle(struct call *call)
 {
-    map_put(&communicators, call->serial, call->object);
+    if (!map_put(&communicators, call->serial, call->object))
+        free(call->object);
 }
 
 const struct meaning meaning_comm_free = {release_handle, freed, .after_error = keep_handle};

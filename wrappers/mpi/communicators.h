@@ -7,7 +7,7 @@
 #include "groups.h"
 #include "map.h"
 
-/* Outlives its handle, as a request may. */
+/* Freed with its handle. A request, which may outlive that, keeps only the id. */
 struct communicator {
     uint64_t key;
     uint32_t id;
@@ -30,7 +30,8 @@ ALWAYS_INLINE struct communicator *communicator_of(const struct call *call)
     return LOOK_UP(&communicators, &communicator_memo, comm_of, call, ARG_COMM);
 }
 
-void communicators_add_predefined(void);
+/* `has_threads`: some rank of the job has MPI_THREAD_MULTIPLE. */
+void communicators_start(bool has_threads);
 
 /* Defines a window or a file that was just made on the call's communicator. Returns its id, or
  * WRAPPER_NO_DEFINITION. */

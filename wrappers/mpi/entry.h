@@ -63,12 +63,17 @@ ALWAYS_INLINE bool take_lock(void)
            pthread_mutex_lock(&wrappers_lock) == 0;
 }
 
+ALWAYS_INLINE void release_lock(bool is_locked)
+{
+    if (is_locked)
+        pthread_mutex_unlock(&wrappers_lock);
+}
+
 ALWAYS_INLINE bool step_before(struct call *call, const struct meaning *meaning)
 {
     bool is_locked = take_lock();
     bool goes_on = meaning->before(call);
-    if (is_locked)
-        pthread_mutex_unlock(&wrappers_lock);
+    release_lock(is_locked);
     return goes_on;
 }
 
@@ -78,8 +83,7 @@ ALWAYS_INLINE void step_after(struct call *call, void (*step)(struct call *))
         return;
     bool is_locked = take_lock();
     step(call);
-    if (is_locked)
-        pthread_mutex_unlock(&wrappers_lock);
+    release_lock(is_locked);
 }
 
 ALWAYS_INLINE word forward_and_note_error(struct call *call, const struct entry *entry)

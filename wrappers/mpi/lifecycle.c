@@ -1,6 +1,7 @@
 /* The start and the end of MPI, and MPI_Pcontrol. */
 #include "clocks.h"
 #include "communicators.h"
+#include "entry.h"
 #include "requests.h"
 #include "team.h"
 
@@ -54,6 +55,36 @@ static bool share_directory(void)
     return true;
 }
 
+static int finalize(MPI_Comm self, int key, void *value, void *state)
+{
+    (void)self, (void)key, (void)value, (void)state;
+    clocks_align();
+    furrow_wrapper_merge(&team);
+    team_close();
+    bool is_locked = take_lock();
+    leave();
+    release_lock(is_locked);
+    return MPI_SUCCESS;
+}
+
+static int copy_nothing(MPI_Comm old, int key, void *state, void *value, void *copy, int *is_copied)
+{
+    (void)old, (void)key, (void)state, (void)value, (void)copy;
+    *is_copied = 0;
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize first deletes the attributes of MPI_COMM_SELF, the oldest last. The program's
+ * callbacks may communicate there with ranks that have not come so far, so waiting for all ranks
+ * any earlier could hang it. */
+static void finalize_last(void)
+{
+    int key = MPI_KEYVAL_INVALID;
+    PMPI(Comm_create_keyval)(copy_nothing, finalize, &key, NULL);
+    PMPI(Comm_set_attr)(MPI_COMM_SELF, key, NULL);
+    PMPI(Comm_free_keyval)(&key);
+}
+
 static void initialized(struct call *call)
 {
     int level;
@@ -66,26 +97,13 @@ static void initialized(struct call *call)
         return;
     }
     clocks_plan();
-    communicators_add_predefined();
+    communicators_start(team_least(level != MPI_THREAD_MULTIPLE) == 0);
+    finalize_last();
     clocks_align();
     call->now = furrow_wrapper_now();
 }
 
 const struct meaning meaning_init = {.after = initialized, .is_for_all_ranks = true};
-
-static bool finalize(struct call *call)
-{
-    (void)call;
-    if (team.ranks) {
-        clocks_align();
-        furrow_wrapper_merge(&team);
-        team_close();
-        leave();
-    }
-    return true;
-}
-
-const struct meaning meaning_finalize = {finalize, .is_for_all_ranks = true};
 
 #if MPI_VERSION >= 4
 /* Ranks open sessions when they like, so nothing here may wait for another. */

@@ -89,7 +89,6 @@ def transfers(verb: str) -> list[Family]:
 
 FAMILIES = [
     Family("init(_thread)?", "init"),
-    Family("finalize", "finalize"),
     Family("session_init", "session_init", needs="SESSION"),
     Family("session_finalize", "session_finalize"),
     Family("pcontrol", "control", needs="MODE"),

@@ -117,12 +117,12 @@ static void some_ranks(void)
         pass_round(comm, 4);
 }
 
-/* Ranks 0 and 1 face rank 2. */
+/* Ranks 0 and 1 face rank 2. The tag matters only to the leaders. */
 static void between(void)
 {
     MPI_Comm side, bridge, merged;
     MPI_Comm_split(WORLD, rank / 2, 0, &side);
-    MPI_Intercomm_create(side, 0, WORLD, rank < 2 ? 2 : 0, 7, &bridge);
+    MPI_Intercomm_create(side, 0, WORLD, rank < 2 ? 2 : 0, rank == 1 ? 0 : 7, &bridge);
     MPI_Comm_set_name(bridge, "bridge");
     if (rank == 2)
         MPI_Send(in, 3, MPI_INT, 1, 5, bridge);
@@ -132,6 +132,49 @@ static void between(void)
     MPI_Intercomm_merge(bridge, rank < 2, &merged);
     MPI_Comm_set_name(merged, "merged");
     pass_round(merged, 6);
+}
+
+static MPI_Datatype doomed;
+
+UNTRACED static void free_type(void *from, void *to, int *count, MPI_Datatype *type)
+{
+    (void)from, (void)to, (void)count, (void)type;
+    if (doomed != MPI_DATATYPE_NULL)
+        MPI_Type_free(&doomed);
+}
+
+/* A datatype is freed during its collective, and one of another size gets its handle. */
+static void freed_meanwhile(void)
+{
+    MPI_Op op;
+    MPI_Datatype holder, heir;
+    MPI_Op_create(free_type, 1, &op);
+    MPI_Type_contiguous(5, MPI_INT, &doomed);
+    MPI_Type_commit(&doomed);
+    MPI_Type_dup(doomed, &holder);
+    MPI_Allreduce(in, out, 1, doomed, op, WORLD);
+    MPI_Type_free(&holder);
+    MPI_Type_dup(MPI_SHORT, &holder);
+    MPI_Type_dup(MPI_SHORT, &heir);
+    MPI_Bcast(in, 1, holder, 0, WORLD);
+    MPI_Bcast(in, 1, heir, 0, WORLD);
+}
+
+static int say_goodbye(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    return MPI_Send(in, 1, MPI_INT, 0, 8, WORLD);
+}
+
+/* Rank 0 reaches MPI_Finalize only after the others have sent it something from inside theirs. */
+static void goodbyes(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, say_goodbye, &key, NULL);
+    if (rank)
+        MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    for (int other = 1; rank == 0 && other < ranks; other++)
+        MPI_Recv(in, 1, MPI_INT, other, 8, WORLD, MPI_STATUS_IGNORE);
 }
 
 static int on_delete(MPI_Comm comm, int key, void *value, void *state)
@@ -161,6 +204,8 @@ int main(int argc, char **argv)
     reused();
     some_ranks();
     between();
+    freed_meanwhile();
     called_back();
+    goodbyes();
     return MPI_Finalize();
 }
