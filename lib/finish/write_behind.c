@@ -12,10 +12,10 @@ int __real_fclose(FILE *file);
 
 struct pending {
     pthread_t thread;
-    FILE *file; /* NULL if nothing is pending */
+    FILE *file;
     const void *bytes;
     size_t size;
-    int failure;
+    int failure; /* an errno that nobody has been told yet */
     bool is_running;
 };
 
@@ -41,22 +41,22 @@ void write_behind_wait(void)
     pending.is_running = false;
 }
 
-/* A failure shows at the file's next write, or when it is closed. */
+/* A failure shows at the file's next write, or when it is closed, whatever comes between. */
 static bool finish_pending(const FILE *file)
 {
     write_behind_wait();
-    bool has_failed = pending.failure && pending.file == file;
-    if (has_failed)
-        errno = pending.failure;
-    pending.file = NULL;
-    return !has_failed;
+    if (!pending.failure || pending.file != file)
+        return true;
+    errno = pending.failure;
+    pending.failure = 0;
+    return false;
 }
 
 size_t __wrap_fwrite(const void *bytes, size_t size, size_t count, FILE *file)
 {
     if (!finish_pending(file))
         return 0;
-    if (bytes == allowed_chunk) {
+    if (bytes == allowed_chunk && !pending.failure) {
         pending = (struct pending){.file = file, .bytes = bytes, .size = size * count};
         pending.is_running = pthread_create(&pending.thread, NULL, write_chunk, &pending) == 0;
         if (pending.is_running)
