@@ -64,6 +64,14 @@ static const char *without_pmu(const char *name)
     return colons ? colons + strspn(colons, ":") : name;
 }
 
+/* For candidates that do not last, so that the caller must copy the nearest. */
+static bool is_nearest_yet(struct guess *guess, const char *candidate)
+{
+    size_t before = guess->nearest ? guess->remoteness : SIZE_MAX;
+    guess_consider(guess, candidate);
+    return guess->nearest && guess->remoteness < before;
+}
+
 static bool explain_masks(const struct walk *walk, const char *given, struct error *why)
 {
     char all[640] = "", nearest[EVENT_NAME_SIZE] = "";
@@ -74,9 +82,7 @@ static bool explain_masks(const struct walk *walk, const char *given, struct err
         mask = mask ? mask + 1 : info.symbol;
         strncat(all, *all ? ", " : "", sizeof all - 1 - strlen(all));
         strncat(all, mask, sizeof all - 1 - strlen(all));
-        size_t before = guess.nearest ? guess.remoteness : SIZE_MAX;
-        guess_consider(&guess, mask);
-        if (guess.nearest && guess.remoteness < before)
+        if (is_nearest_yet(&guess, mask))
             snprintf(nearest, sizeof nearest, "%.200s", mask);
     }
     const char *more = strlen(all) == sizeof all - 1 ? "..." : "";
@@ -103,9 +109,7 @@ bool explain_name(const char *name, struct error *why)
         if (walk.component && is_of_named_pmu && same_but_for_case(bare, without_pmu(walk.name)) &&
             explain_masks(&walk, masks + (*masks == ':'), why))
             return true;
-        size_t before = guess.nearest ? guess.remoteness : SIZE_MAX;
-        guess_consider(&guess, without_pmu(walk.name));
-        if (guess.nearest && guess.remoteness < before)
+        if (is_nearest_yet(&guess, without_pmu(walk.name)))
             memcpy(nearest, walk.name, sizeof nearest);
     }
     rusage_consider(&of_rusage);

@@ -13,7 +13,7 @@
 /* Statuses beside those of PAPI, which are negative. */
 enum { TAKEN_BY_PROGRAM = 1, NEVER_RETURNED };
 
-/* Set by the first papi_load() that succeeds. */
+/* Set once papi_load() has loaded it, even if it then does not start. */
 extern const struct private_papi *papi;
 
 bool papi_load(struct error *why);

@@ -34,7 +34,11 @@ struct counter_source {
 bool metrics_add(struct metric_list *list, const char *item, const struct counter_source *source,
                  struct error *error);
 
-/* The same for a definition alone. */
+/* As metrics_add(), for a finished run that has these counters, the missing ones included. */
+bool metrics_add_for_run(struct metric_list *list, const char *item, const char *const *counters,
+                         size_t counter_count, struct error *error);
+
+/* As metrics_add(), for a definition alone. */
 bool metrics_define(struct metric_list *list, const char *definition, struct error *error);
 
 bool metrics_append(struct metric_list *list, const struct metric_definition *metric,

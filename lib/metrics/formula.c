@@ -242,24 +242,3 @@ void formula_free(struct formula *formula)
     free(formula->values);
     free(formula);
 }
-
-struct names {
-    const char *const *names;
-    size_t count;
-};
-
-static enum availability availability_in_run(const void *context, const char *counter)
-{
-    const struct names *run = context;
-    for (size_t i = 0; i < run->count; i++)
-        if (strcmp(run->names[i], counter) == 0)
-            return COUNTER_COUNTS;
-    return COUNTER_UNKNOWN;
-}
-
-bool metrics_add_for_run(struct metric_list *list, const char *item, const char *const *counters,
-                         size_t counter_count, struct error *error)
-{
-    struct names run = {counters, counter_count};
-    return metrics_add(list, item, &(struct counter_source){availability_in_run, &run}, error);
-}

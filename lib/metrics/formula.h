@@ -7,10 +7,6 @@
 
 struct formula;
 
-/* As metrics_add(), for a finished run that has these counters, the missing ones included. */
-bool metrics_add_for_run(struct metric_list *list, const char *item, const char *const *counters,
-                         size_t counter_count, struct error *error);
-
 /* `text` may use `counters`, `time` and `calls`. NULL if it is wrong or uses any other name. The
  * error does not name the metric. The first call loads muparser. Not for several threads. */
 struct formula *formula_compile(const char *text, const char *const *counters, size_t counter_count,
