@@ -104,14 +104,14 @@ void communicators_start(bool has_threads)
                    "MPI_COMM_SELF");
 }
 
-/* Tags tell apart what threads make at the same time. Otherwise they are left out, as only the
- * leaders of MPI_Intercomm_create need agree on theirs. */
+/* Tags tell apart what threads make at the same time. Without threads a number is left out, as only
+ * the leaders of MPI_Intercomm_create need agree on theirs. A session may always have threads. */
 static uint64_t tag_of(const struct call *call)
 {
-    if (makes_one_at_a_time)
-        return 0;
     if (!has(call, ARG_TEXT))
-        return has(call, ARG_SEND_TAG) ? (uint64_t)int_of(call, ARG_SEND_TAG) : 0;
+        return has(call, ARG_SEND_TAG) && !makes_one_at_a_time
+                   ? (uint64_t)int_of(call, ARG_SEND_TAG)
+                   : 0;
     size_t length;
     const char *text = text_of(call, &length);
     return hash_bytes(text, length);
