@@ -1,5 +1,4 @@
 """The call tree stays true however a program moves through its stack."""
-import platform
 import re
 import resource
 
@@ -56,8 +55,12 @@ def test_exceptions(lab, cc):
         "attempt": 3, **{f"attempt;{path}": 3 for path in thrown},
         "large()": 3, "large();leaf()": 3,
         "catches_and_returns()": 1, **{f"catches_and_returns();{path}": 1 for path in thrown}}))
-    assert result.stdout == "main;catches()\n"
     assert result.notes == ""
+
+
+def test_the_stack_after_an_exception(lab, cc):
+    result = lab.trace(lab.build("runtime/exceptions.cpp", cc), "catches")
+    assert result.stdout == "main;catches()\n"
 
 
 @pytest.mark.parametrize("flags", [[], ["-fno-pie", "-no-pie"]])
@@ -87,7 +90,6 @@ def test_coroutines_nest_in_the_call_that_resumes_them(lab, cc):
         "large": 1, "large;leaf": 1}))
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="switches stacks in x86-64 assembly")
 def test_a_stack_that_cannot_be_unwound(lab, cc):
     result = lab.trace(lab.build(STACK, cc), "garbage_return_address")
     result.check(under("garbage_return_address", {

@@ -32,12 +32,17 @@ static inline uint64_t clock_cpu_ticks(void)
 {
     return __builtin_ia32_rdtsc();
 }
-#else
-#define CPU_CLOCK_SOURCE "none"
+#elif defined(__aarch64__)
+#define CPU_CLOCK_SOURCE "arch_sys_counter"
+/* No barrier: it would cost more than the reading, and time that steps back is clamped. */
 static inline uint64_t clock_cpu_ticks(void)
 {
-    return clock_ns(CLOCK_MONOTONIC);
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
 }
+#else
+#error "Furrow runs on x86-64 and AArch64"
 #endif
 
 static inline uint64_t clock_ticks(enum clock_kind kind)

@@ -10,29 +10,25 @@
 
 enum handling { HANDLES_NOTHING, CLEANS_UP, MAY_CATCH };
 
-/* Where compilers put things in an entry of .eh_frame and in its parent, whose kind is "zPLR". */
+/* Where compilers put things in an entry of .eh_frame and in its parent, whose kind is "zPLR".
+ * The parent's extra bytes end with the encodings of the table's address and of the function's. */
+enum { FDE_PARENT = 4, FDE_TABLE_WIDTH = 16, FDE_TABLE = 17, CIE_KIND = 9, CIE_EXTRA_SIZE = 17 };
 enum {
-    FDE_PARENT = 4,
-    FDE_EXTRA_SIZE = 16,
-    FDE_TABLE = 17,
-    CIE_KIND = 9,
-    CIE_EXTRA_SIZE = 17,
-    CIE_TABLE_ENCODING = 23
-};
-enum {
-    USUAL_CIE_EXTRA_SIZE = 7,
-    ENCODED_ABSOLUTE = 0x03,
-    ENCODED_RELATIVE = 0x1b,
+    ABSOLUTE_8_BYTES = 0x00,
+    ABSOLUTE_4_BYTES = 0x03,
+    RELATIVE_4_BYTES = 0x1b,
+    RELATIVE_8_BYTES = 0x1c,
     ENCODED_ABSENT = 0xff
 };
 
 static THREAD_LOCAL uintptr_t landing_sp;
 
-static int32_t int_at(const unsigned char *bytes)
+static intptr_t number_at(const unsigned char *bytes, size_t width)
 {
-    int32_t value;
-    memcpy(&value, bytes, sizeof value);
-    return value;
+    int32_t narrow;
+    int64_t wide;
+    memcpy(width == sizeof wide ? (void *)&wide : &narrow, bytes, width);
+    return width == sizeof wide ? wide : narrow;
 }
 
 static enum handling handling_of(uintptr_t function)
@@ -40,20 +36,23 @@ static enum handling handling_of(uintptr_t function)
     const unsigned char *fde = unwind_entry_of(function);
     if (!fde)
         return MAY_CATCH;
-    const unsigned char *cie = fde + FDE_PARENT - int_at(fde + FDE_PARENT);
+    const unsigned char *cie = fde + FDE_PARENT - number_at(fde + FDE_PARENT, 4);
     if (!strchr((const char *)cie + CIE_KIND, 'L'))
         return HANDLES_NOTHING;
-    unsigned char encoding = cie[CIE_TABLE_ENCODING];
-    if (strcmp((const char *)cie + CIE_KIND, "zPLR") != 0 ||
-        cie[CIE_EXTRA_SIZE] != USUAL_CIE_EXTRA_SIZE || fde[FDE_EXTRA_SIZE] != sizeof(int32_t) ||
-        (encoding != ENCODED_ABSOLUTE && encoding != ENCODED_RELATIVE))
+    if (strcmp((const char *)cie + CIE_KIND, "zPLR") != 0)
         return MAY_CATCH;
-    int32_t place = int_at(fde + FDE_TABLE);
+    const unsigned char *encodings = cie + CIE_EXTRA_SIZE + cie[CIE_EXTRA_SIZE] - 1;
+    bool is_relative = encodings[0] == RELATIVE_4_BYTES || encodings[0] == RELATIVE_8_BYTES;
+    bool is_absolute = encodings[0] == ABSOLUTE_4_BYTES || encodings[0] == ABSOLUTE_8_BYTES;
+    size_t width = encodings[0] == RELATIVE_8_BYTES || encodings[0] == ABSOLUTE_8_BYTES ? 8 : 4;
+    if (!(is_relative || is_absolute) || encodings[1] != RELATIVE_4_BYTES ||
+        fde[FDE_TABLE_WIDTH] != width)
+        return MAY_CATCH;
+    intptr_t place = number_at(fde + FDE_TABLE, width);
     if (!place)
         return HANDLES_NOTHING;
-    const unsigned char *table = encoding == ENCODED_RELATIVE
-                                     ? fde + FDE_TABLE + place
-                                     : (const unsigned char *)(uintptr_t)(uint32_t)place;
+    const unsigned char *table =
+        is_relative ? fde + FDE_TABLE + place : (const unsigned char *)place;
     /* Its second byte tells how the types of its catch clauses are stored. */
     return table[0] == ENCODED_ABSENT && table[1] == ENCODED_ABSENT ? CLEANS_UP : MAY_CATCH;
 }

@@ -171,23 +171,29 @@ static void switches_stacks(void)
     free(stacks[0]);
 }
 
-#ifdef __x86_64__
 static void on_bare_stack(void)
 {
     leaf();
     longjmp(target, 1);
 }
 
+#ifdef __x86_64__
+#define SWITCH_STACKS "mov %0, %%rsp; push $0x1234; jmp *%1"
+#else
+#define SWITCH_STACKS "mov sp, %0; mov x16, %1; mov x30, #0x1234; br x16"
+#endif
+
 /* As a hand-made coroutine library may leave it: the last return address is garbage. */
 static void garbage_return_address(void)
 {
     static _Alignas(16) char stack[1 << 16];
     if (!setjmp(target))
-        __asm__ volatile("mov %0, %%rsp; push $0x1234; jmp *%1"
-                         :
-                         : "r"(stack + sizeof stack), "r"(on_bare_stack));
+        __asm__ volatile(SWITCH_STACKS : : "r"(stack + sizeof stack), "r"(on_bare_stack));
     large();
 }
+
+#ifndef TIMER_MICROSECONDS
+#define TIMER_MICROSECONDS 100
 #endif
 
 static volatile long handled;
@@ -232,7 +238,7 @@ NOINLINE static void busy(void)
 static void interrupted(void)
 {
     long calls = 0;
-    start_timer(handler, count ? SA_ONSTACK : 0, 100);
+    start_timer(handler, count ? SA_ONSTACK : 0, TIMER_MICROSECONDS);
     for (; handled < 40; calls++)
         busy();
     start_timer(SIG_IGN, 0, 0);
@@ -242,7 +248,7 @@ static void interrupted(void)
 static void interrupted_and_left(void)
 {
     if (!sigsetjmp(from_handler, 1))
-        start_timer(jumping_handler, count ? SA_ONSTACK : 0, 100);
+        start_timer(jumping_handler, count ? SA_ONSTACK : 0, TIMER_MICROSECONDS);
     while (handled < 40)
         busy();
     start_timer(SIG_IGN, 0, 0);
@@ -304,9 +310,7 @@ int main(int argc, char **argv)
     SCENARIO(calls_back_after_jump);
     SCENARIO(varying_frames);
     SCENARIO(switches_stacks);
-#ifdef __x86_64__
     SCENARIO(garbage_return_address);
-#endif
     SCENARIO(raises);
     SCENARIO(interrupted);
     SCENARIO(interrupted_and_left);
