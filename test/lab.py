@@ -30,6 +30,12 @@ def seen_by(cc, tree):
     return seen
 
 
+def write_script(path, body):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
 class Result:
     """A result directory, with the `status`, `stdout` and `stderr` of the run that made it."""
 
@@ -149,6 +155,12 @@ class Lab:
         options = {"cwd": self.directory, "timeout": TIMEOUT, **options}
         return subprocess.run([str(word) for word in command], env={**self.env, **(env or {})},
                               capture_output=True, text=True, errors="replace", **options)
+
+    def output_of(self, *command, **options):
+        """All that a command prints, which must succeed."""
+        done = self.run(*command, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
 
     def furrow(self, *arguments, status=0, **options):
         done = self.run("furrow", *arguments, **options)
