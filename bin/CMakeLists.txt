@@ -29,3 +29,5 @@ add_executable(furrow_helper helper.c)
 set_target_properties(furrow_helper PROPERTIES
   OUTPUT_NAME furrow-helper RUNTIME_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR}/furrow)
 target_link_libraries(furrow_helper PRIVATE furrow_finish furrow_config_file)
+install(TARGETS furrow_command)
+install(TARGETS furrow_helper DESTINATION ${CMAKE_INSTALL_LIBDIR}/furrow)

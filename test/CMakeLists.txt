@@ -1,6 +1,7 @@
-if(CMOCKA_FOUND)
+option(BUILD_TESTING "Build the unit tests" ON)
+if(BUILD_TESTING AND CMOCKA_FOUND)
   add_subdirectory(unit)
-else()
+elseif(BUILD_TESTING)
   message(STATUS "Unit tests are left out: install libcmocka-dev to build them")
 endif()
 

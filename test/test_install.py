@@ -1,27 +1,18 @@
-"""An installation, moved elsewhere, as pkg-config and CMake users meet it; and getting there."""
+"""An installation, moved elsewhere, as pkg-config and CMake users meet it."""
+import os
 import shutil
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+from lab import TESTS, write_script
+
+ROOT = TESTS.resolve().parent
 EXAMPLES = ROOT / "share/examples"
-
-
-def output_of(lab, *command, **variables):
-    done = lab.run(*command, env=variables)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout + done.stderr
+MODULE_SYSTEMS = ["/usr/share/modules/init/bash", "/usr/share/lmod/lmod/init/bash"]
 
 
 def calls_in(lab, program):
     return lab.trace(lab.directory / program, env={"LD_LIBRARY_PATH": ""}).calls()
-
-
-def write_script(path, body):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
 
 
 @pytest.fixture
@@ -38,31 +29,31 @@ def moved(lab):
     ("gfortran", "integral.f90", "quadrature::integrand", 2046),
 ])
 def test_examples_through_pkg_config(lab, moved, compiler, example, name, calls):
-    output_of(lab, compiler, "-O2", "-g", "-finstrument-functions", "-pthread", EXAMPLES / example,
-              *lab.pkg_config("--cflags", "--libs", "furrow"))
-    assert str(moved) in output_of(lab, "ldd", "a.out")
+    lab.output_of(compiler, "-O2", "-g", "-finstrument-functions", "-pthread", EXAMPLES / example,
+                  *lab.pkg_config("--cflags", "--libs", "furrow"))
+    assert str(moved) in lab.output_of("ldd", "a.out")
     assert calls_in(lab, "a.out")[name] == calls
 
 
 def test_flags_before_the_source_survive_as_needed(lab, tmp_path):
     (tmp_path / "app.c").write_text("static void work(void) {}\nint main(void) { work(); }\n")
-    output_of(lab, "gcc", "-Wl,--as-needed", *lab.pkg_config("--libs", "furrow"),
-              "-finstrument-functions", "app.c")
+    lab.output_of("gcc", "-Wl,--as-needed", *lab.pkg_config("--libs", "furrow"),
+                  "-finstrument-functions", "app.c")
     assert calls_in(lab, "a.out") == {"main": 1, "work": 1}
 
 
 def test_the_module_is_found_without_the_include_directory(lab):
     """As under /usr, whose include directory pkg-config leaves out."""
     flags = [flag for flag in lab.pkg_config("--cflags", "furrow") if not flag.endswith("include")]
-    output_of(lab, "gfortran", "-c", *flags, EXAMPLES / "integral.f90")
+    lab.output_of("gfortran", "-c", *flags, EXAMPLES / "integral.f90")
     assert (lab.prefix / "include/furrow.F90").exists()
 
 
 def test_examples_through_cmake(lab, moved):
-    output_of(lab, "cmake", "-S", EXAMPLES, "-B", ".", f"-DCMAKE_PREFIX_PATH={moved}")
-    output_of(lab, "cmake", "--build", ".")
-    assert str(moved) in output_of(lab, "ldd", "heat")
-    assert "libfurrow" not in output_of(lab, "ldd", "heat-static")
+    lab.output_of("cmake", "-S", EXAMPLES, "-B", ".", f"-DCMAKE_PREFIX_PATH={moved}")
+    lab.output_of("cmake", "--build", ".")
+    assert str(moved) in lab.output_of("ldd", "heat")
+    assert "libfurrow" not in lab.output_of("ldd", "heat-static")
     assert calls_in(lab, "heat")["relax"] == calls_in(lab, "heat-static")["relax"] == 200
     assert calls_in(lab, "primes") == {"count primes": 2, "trial division": 19998, "wait": 1}
     assert calls_in(lab, "integral")["quadrature::midpoint_rule"] == 10
@@ -91,18 +82,24 @@ def test_configuring_names_missing_packages_and_asks_otf2_config(lab, tmp_path):
     assert f"{otf2}/archives/libotf2.so" in (tmp_path / "build/CMakeCache.txt").read_text()
 
 
-@pytest.mark.parametrize("tools, message", [
-    ({"apt-get": 'echo apt-get "$@"', "id": "echo 0"}, "--no-install-recommends libdw-dev\n"),
-    ({"apt-get": "", "id": "echo 1000", "sudo": 'echo sudo "$@"'}, "sudo apt-get update"),
-    ({"apt-get": "", "id": "echo 1000"}, "As root: apt-get install libdw-dev\n"),
-    ({}, "equivalents of these packages: gcc"),
-])
-def test_scripts_install_or_list_missing_packages(lab, tmp_path, tools, message):
-    """The path holds nothing but stand-ins, so no real package manager can be reached."""
-    installed = 'case "$*" in *libdw-dev) exit 1;; *) echo installed;; esac'
-    for name, body in {"dpkg-query": installed, **tools}.items():
-        write_script(tmp_path / name, body)
-    for name in ("dirname", "env"):
-        (tmp_path / name).symlink_to(shutil.which(name))
-    assert message in output_of(lab, shutil.which("bash"), "-c", '. "$0"; install_packages',
-                                ROOT / "share/scripts/common.sh", PATH=tmp_path)
+@pytest.mark.parametrize("way", ["directory", "link"])
+def test_the_module_file(lab, moved, way):
+    system = next(filter(os.path.exists, MODULE_SYSTEMS), None)
+    if not system:
+        pytest.skip("needs environment-modules or lmod")
+    modules = moved / "share/furrow/modulefiles"
+    if way == "link":
+        (lab.directory / "site/furrow").mkdir(parents=True)
+        (lab.directory / "site/furrow/1").symlink_to(next(modules.glob("furrow/*")))
+        modules = lab.directory / "site"
+    lab.env = {"PATH": "/usr/bin:/bin", "HOME": lab.directory}
+    printed = lab.output_of("bash", "-c", f"""
+        . {system}
+        module use {modules}
+        module load furrow
+        command -v furrow; echo $CMAKE_PREFIX_PATH; realpath $(pkg-config --variable=prefix furrow)
+        furrow wrap gcc {EXAMPLES}/heat.c
+        module unload furrow
+        echo $PATH""")
+    assert printed.split() == [f"{moved}/bin/furrow", str(moved), str(moved), "/usr/bin:/bin"]
+    assert calls_in(lab, "a.out")["relax"] == 200

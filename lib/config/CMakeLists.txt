@@ -2,5 +2,7 @@
 add_library(furrow_config STATIC environment.c installed.c list.c options.c spelling.c values.c)
 target_link_libraries(furrow_config PUBLIC ${CMAKE_DL_LIBS})
 
-add_library(furrow_config_file STATIC file.c)
-target_link_libraries(furrow_config_file PUBLIC furrow_config furrow_base Dep::jsonc)
+if(NOT FURROW_RUNTIME_ONLY)
+  add_library(furrow_config_file STATIC file.c)
+  target_link_libraries(furrow_config_file PUBLIC furrow_config furrow_base Dep::jsonc)
+endif()

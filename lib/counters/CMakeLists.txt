@@ -20,7 +20,7 @@ target_link_libraries(furrow_private_papi PRIVATE PkgConfig::PAPI ${CMAKE_DL_LIB
 target_compile_options(furrow_private_papi PRIVATE -fno-sanitize=all)
 target_link_options(furrow_private_papi PRIVATE -fno-sanitize=all)
 set_target_properties(furrow_private_papi PROPERTIES PREFIX "" OUTPUT_NAME papi
-  LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR}/furrow INSTALL_RPATH_USE_LINK_PATH ON)
+  LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR}/furrow)
 install(TARGETS furrow_private_papi DESTINATION ${CMAKE_INSTALL_LIBDIR}/furrow)
 
 file(RELATIVE_PATH from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/furrow)

@@ -2,6 +2,9 @@
 add_library(furrow_metrics STATIC definition.c formula.c group.c names.c)
 target_link_libraries(furrow_metrics PUBLIC furrow_config furrow_base m ${CMAKE_DL_LIBS})
 target_include_directories(furrow_metrics SYSTEM PRIVATE ${MUPARSER_INCLUDE_DIRS})
+if(MUPARSER_RUN_PATH)
+  target_link_options(furrow_metrics INTERFACE LINKER:-rpath,${MUPARSER_RUN_PATH})
+endif()
 
 set(groups ${CMAKE_INSTALL_FULL_DATADIR}/furrow/metrics)
 file(RELATIVE_PATH from_command ${CMAKE_INSTALL_FULL_BINDIR} ${groups})

@@ -33,6 +33,10 @@ add_custom_command(OUTPUT furrow.o
 add_library(furrow_static STATIC furrow.o)
 set_target_properties(furrow_static PROPERTIES
   OUTPUT_NAME furrow LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR})
+install(TARGETS furrow furrow_static)
+if(FURROW_RUNTIME_ONLY)
+  return()
+endif()
 
 # Loaded for a filter, or by the first furrow_get_stack() that needs the name of a function.
 add_library(furrow_names MODULE names.c)
@@ -40,3 +44,4 @@ target_link_libraries(furrow_names PRIVATE furrow_filter furrow_symbols)
 target_link_options(furrow_names PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(furrow_names PROPERTIES
   PREFIX "" OUTPUT_NAME names LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR}/furrow)
+install(TARGETS furrow_names DESTINATION ${CMAKE_INSTALL_LIBDIR}/furrow)

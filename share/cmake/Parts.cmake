@@ -1,13 +1,17 @@
 # The table of parts, behind both the configure summary and `furrow info`.
 
-# furrow_part(TITLE FOUND DETAIL PACKAGE [REQUIRED]): FOUND names a variable, PACKAGE is Debian's.
+# furrow_part(TITLE FOUND DETAIL PACKAGE [REQUIRED] [OPTION NAME]): FOUND names a variable, PACKAGE
+# is Debian's, and NAME can switch the part off.
 function(furrow_part title found detail package)
+  cmake_parse_arguments(PARSE_ARGV 4 part REQUIRED OPTION "")
   string(SUBSTRING "${title}                                " 0 28 padded)
   if(${found})
     set(row "  in   ${padded} ${detail}")
+  elseif(part_OPTION AND NOT ${part_OPTION})
+    set(row "  out  ${padded} build again with -D${part_OPTION}=ON")
   else()
     set(row "  out  ${padded} install ${package} and build again")
-    if("REQUIRED" IN_LIST ARGN)
+    if(part_REQUIRED)
       set_property(GLOBAL APPEND PROPERTY FURROW_MISSING_PACKAGES ${package})
     endif()
   endif()

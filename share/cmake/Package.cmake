@@ -1,0 +1,36 @@
+# `cpack` makes a tarball, and a .deb where Debian's tools are there.
+set(CPACK_PACKAGE_NAME furrow)
+set(CPACK_PACKAGE_VENDOR Furrow)
+set(CPACK_PACKAGE_CONTACT "Furrow <furrow@localhost>" CACHE STRING "The maintainer of the .deb")
+set(CPACK_PACKAGE_DESCRIPTION "\
+A run leaves an OTF2 trace, a profile and a report, with the program's threads,
+MPI, CUDA and hardware counters. It needs no tuning, and survives a crash.")
+set(CPACK_PACKAGE_FILE_NAME furrow-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_GENERATOR TGZ)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME furrow-${PROJECT_VERSION})
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/__pycache__/" "/\\.pytest_cache/")
+string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" top "${PROJECT_SOURCE_DIR}")
+list(APPEND CPACK_SOURCE_IGNORE_FILES "^${top}/(build|furrow-)")
+
+find_program(CPACK_FURROW_SHLIBDEPS dpkg-shlibdeps)
+if(CPACK_FURROW_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/package/triggers)
+file(WRITE ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA} "activate-noawait ldconfig\n")
+
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/DebianDepends.cmake)
+set(CPACK_FURROW_SCRATCH ${PROJECT_BINARY_DIR}/package)
+set(CPACK_FURROW_CORE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/furrow ${FURROW_BUILD_LIBDIR}/libfurrow.so
+  ${FURROW_BUILD_LIBDIR}/furrow/furrow-helper ${FURROW_BUILD_LIBDIR}/furrow/names.so)
+set(CPACK_FURROW_MUPARSER ${MUPARSER_LINK_LIBRARIES})
+if(PAPI_FOUND)
+  set(CPACK_FURROW_PAPI ${PAPI_LINK_LIBRARIES})
+endif()
+include(CPack)

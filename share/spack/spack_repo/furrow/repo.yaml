@@ -1,0 +1,3 @@
+repo:
+  namespace: furrow
+  api: v2.0
