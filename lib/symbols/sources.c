@@ -5,6 +5,7 @@
 #include "symbols/side_stack.h"
 
 #include <dwarf.h>
+#include <limits.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,16 +164,17 @@ static const char *absolute_path(struct sources *sources, const char *written, D
 }
 
 /* Not dwarf_decl_file(), which before elfutils 0.190 rejects DWARF 5's file number 0. */
-static void read_declaration(struct sources *sources, Dwarf_Die *function, struct source *source)
+static void read_place(struct sources *sources, Dwarf_Die *die, unsigned file_attribute,
+                       unsigned line_attribute, struct source *source)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number;
     Dwarf_Half version;
     Dwarf_Die unit;
     Dwarf_Files *files;
-    int line;
-    if (dwarf_decl_line(function, &line) != 0 ||
-        dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &number) ||
+    Dwarf_Word line;
+    if (dwarf_formudata(dwarf_attr_integrate(die, line_attribute, &attribute), &line) ||
+        dwarf_formudata(dwarf_attr_integrate(die, file_attribute, &attribute), &number) ||
         !dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
         (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return;
@@ -219,7 +221,7 @@ static void read_function(struct sources *sources, Dwarf_Die *function, struct s
     /* After link-time optimisation, only the unit that names a function is in its language. */
     if (source->name)
         source->language = language_of(name.cu);
-    read_declaration(sources, function, source);
+    read_place(sources, function, DW_AT_decl_file, DW_AT_decl_line, source);
     source->is_static = source->line && !dwarf_hasattr_integrate(function, DW_AT_external);
 }
 
@@ -248,33 +250,51 @@ void sources_find(struct sources *sources, uint64_t address, struct source *sour
         read_line(sources, &in_unit->die, address, source);
 }
 
-/* Descends through the blocks and inlined calls that hold `address`. */
-static void read_inlined_name(Dwarf_Die scope, uint64_t address, struct source *source)
+/* Descends through the blocks and inlined calls that hold `address`, and stops after `most` such
+ * calls. Returns how many it has passed, and the last in `call`. */
+static unsigned find_inlined_call(Dwarf_Die scope, uint64_t address, unsigned most, Dwarf_Die *call)
 {
-    for (int status = dwarf_child(&scope, &scope); status == 0;) {
+    unsigned count = 0;
+    for (int status = dwarf_child(&scope, &scope); status == 0 && count < most;) {
         if (dwarf_haspc(&scope, address) != 1) {
             status = dwarf_siblingof(&scope, &scope);
             continue;
         }
-        Dwarf_Attribute name;
-        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine &&
-            (dwarf_attr_integrate(&scope, DW_AT_linkage_name, &name) ||
-             dwarf_attr_integrate(&scope, DW_AT_name, &name))) {
-            source->name = dwarf_formstring(&name);
-            source->language = language_of(name.cu);
+        if (dwarf_tag(&scope) == DW_TAG_inlined_subroutine) {
+            *call = scope;
+            count++;
         }
         status = dwarf_child(&scope, &scope);
     }
+    return count;
 }
 
-void sources_find_instruction(struct sources *sources, uint64_t address, struct source *source)
+static void read_inlined_name(Dwarf_Die *call, struct source *source)
 {
-    struct span *in_function, *in_unit = locate(sources, address, &in_function);
-    if (!in_unit)
-        return;
-    read_line(sources, &in_unit->die, address, source);
-    if (in_function)
-        read_inlined_name(in_function->die, address, source);
+    Dwarf_Attribute name;
+    if (dwarf_attr_integrate(call, DW_AT_linkage_name, &name) ||
+        dwarf_attr_integrate(call, DW_AT_name, &name)) {
+        source->name = dwarf_formstring(&name);
+        source->language = language_of(name.cu);
+    }
+}
+
+bool sources_find_instruction(struct sources *sources, uint64_t address, unsigned level,
+                              struct source *source)
+{
+    struct span *in_function = NULL, *in_unit = locate(sources, address, &in_function);
+    Dwarf_Die call;
+    unsigned depth =
+        in_function ? find_inlined_call(in_function->die, address, UINT_MAX, &call) : 0;
+    if (!in_unit || level > depth)
+        return level == 0;
+    if (level == 0)
+        read_line(sources, &in_unit->die, address, source);
+    else if (find_inlined_call(in_function->die, address, depth - level + 1, &call))
+        read_place(sources, &call, DW_AT_call_file, DW_AT_call_line, source);
+    if (level < depth && find_inlined_call(in_function->die, address, depth - level, &call))
+        read_inlined_name(&call, source);
+    return true;
 }
 
 void sources_close(struct sources *sources)

@@ -38,8 +38,10 @@ void sources_open(struct sources *sources, Elf *elf, const char *path);
 void sources_find(struct sources *sources, uint64_t address, struct source *source);
 
 /* The file and line of the instruction at `address`. If it belongs to an inlined function, `name`
- * is that function's: the linker's spelling where there is one. */
-void sources_find_instruction(struct sources *sources, uint64_t address, struct source *source);
+ * is that function's: the linker's spelling where there is one. Each `level` above 0 goes one
+ * function outwards, to where the last was inlined. False if there are not that many. */
+bool sources_find_instruction(struct sources *sources, uint64_t address, unsigned level,
+                              struct source *source);
 
 void sources_close(struct sources *sources);
 

@@ -23,7 +23,9 @@ struct symbols {
 struct call_lookup {
     struct symbols *symbols;
     uint64_t address;
+    unsigned level;
     struct symbol *symbol;
+    bool has_level;
 };
 
 struct lookup {
@@ -165,10 +167,11 @@ bool symbols_find(struct symbols *symbols, uint64_t offset, struct symbol *symbo
 
 static void look_up_call(void *argument)
 {
-    const struct call_lookup *lookup = argument;
+    struct call_lookup *lookup = argument;
     struct symbols *symbols = lookup->symbols;
     struct source source = {.file = ""};
-    sources_find_instruction(&symbols->sources, lookup->address, &source);
+    lookup->has_level =
+        sources_find_instruction(&symbols->sources, lookup->address, lookup->level, &source);
     lookup->symbol->file = source.file;
     lookup->symbol->line = source.line;
     if (source.name)
@@ -179,10 +182,11 @@ static void look_up_call(void *argument)
     }
 }
 
-bool symbols_find_call(struct symbols *symbols, uint64_t offset, struct symbol *symbol)
+bool symbols_find_inlined_call(struct symbols *symbols, uint64_t offset, unsigned level,
+                               struct symbol *symbol)
 {
     /* The return address itself may lie in the next line, or even the next function. */
-    struct call_lookup lookup = {symbols, offset - 1, symbol};
+    struct call_lookup lookup = {symbols, offset - 1, level, symbol, level == 0};
     if (!symbols_find(symbols, lookup.address, symbol))
         return false;
     free(symbols->inlined_name);
@@ -191,7 +195,12 @@ bool symbols_find_call(struct symbols *symbols, uint64_t offset, struct symbol *
     symbol->line = 0;
     if (symbols->has_sources)
         symbols->has_sources = side_stack_run(symbols->stack, look_up_call, &lookup);
-    return true;
+    return lookup.has_level;
+}
+
+bool symbols_find_call(struct symbols *symbols, uint64_t offset, struct symbol *symbol)
+{
+    return symbols_find_inlined_call(symbols, offset, 0, symbol);
 }
 
 void symbols_close(struct symbols *symbols)

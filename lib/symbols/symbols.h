@@ -33,6 +33,11 @@ bool symbols_find(struct symbols *symbols, uint64_t offset, struct symbol *symbo
  * The strings are borrowed until the next call of this function. */
 bool symbols_find_call(struct symbols *symbols, uint64_t offset, struct symbol *symbol);
 
+/* Level 0 is that call. Each further one is the function that the last was inlined into, with the
+ * line at which it was. False beyond the outermost. */
+bool symbols_find_inlined_call(struct symbols *symbols, uint64_t offset, unsigned level,
+                               struct symbol *symbol);
+
 void symbols_close(struct symbols *symbols);
 
 #endif
