@@ -67,26 +67,30 @@ static void remember_shared_names(struct namer *namer)
             i);
 }
 
+struct symbols *open_module_symbols(const struct conversion *conversion,
+                                    const struct journal_module *about)
+{
+    struct error error;
+    struct symbols *symbols =
+        symbols_open(about->path, about->build_id, about->build_id_size, &error);
+    /* A program that was rebuilt or deleted during its run can still be read through its process.
+     */
+    if (!symbols && about->build_id_size && errno != ENOMEM && errno != EMFILE) {
+        char *path = format_text("/proc/%u/exe", conversion->journal->identity->pid);
+        symbols = symbols_open(path, about->build_id, about->build_id_size, &(struct error){0});
+        free(path);
+    }
+    if (!symbols)
+        add_note(conversion->process, "Functions are shown as module+offset: %s.", error.text);
+    return symbols;
+}
+
 static struct symbols *symbols_of(struct namer *namer, struct module *module)
 {
     if (!module || module->was_opened)
         return module ? module->symbols : NULL;
-    const struct journal_module *about = module->about;
-    struct error error;
     module->was_opened = true;
-    module->symbols = symbols_open(about->path, about->build_id, about->build_id_size, &error);
-    /* A program that was rebuilt or deleted during its run can still be read through its process.
-     */
-    if (!module->symbols && about->build_id_size && errno != ENOMEM && errno != EMFILE) {
-        char *path = format_text("/proc/%u/exe", namer->conversion->journal->identity->pid);
-        module->symbols =
-            symbols_open(path, about->build_id, about->build_id_size, &(struct error){0});
-        free(path);
-    }
-    if (!module->symbols)
-        add_note(namer->conversion->process, "Functions are shown as module+offset: %s.",
-                 error.text);
-    return module->symbols;
+    return module->symbols = open_module_symbols(namer->conversion, module->about);
 }
 
 static struct module *module_of(const struct namer *namer, const struct journal_function *place)

@@ -31,8 +31,7 @@ static bool is_function(const struct journal_node *node)
 
 static bool is_call(const struct journal_node *node)
 {
-    uint32_t kind = definition_numbered(node->region)->head.kind;
-    return kind != DEFINITION_MEASURE && kind != DEFINITION_TALLY;
+    return definition_is_call(definition_numbered(node->region)->head.kind);
 }
 
 /* Returns the number of calls in the whole process, as far as its threads have told. */

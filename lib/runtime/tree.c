@@ -74,9 +74,9 @@ static bool grow_nodes(struct thread *thread)
     return grown;
 }
 
-static bool make_room_for_node(struct thread *thread)
+static bool make_room_for_nodes(struct thread *thread, uint32_t wanted)
 {
-    size_t count = thread->slot->node_count + 1 + process.measure_count;
+    size_t count = thread->slot->node_count + wanted + process.measure_count;
     bool index_has_room = 2 * count <= thread->node_index_size;
     bool nodes_have_room = count * sizeof *thread->nodes <= thread->nodes_extent.size;
     if (index_has_room && nodes_have_room)
@@ -96,7 +96,7 @@ static uint32_t find_node(const struct thread *thread, uint32_t parent, uint32_t
 
 static uint32_t add_node(struct thread *thread, uint32_t parent, uint32_t region)
 {
-    if (!make_room_for_node(thread))
+    if (!make_room_for_nodes(thread, 1))
         return NODE_ROOT;
     uint32_t node = thread->slot->node_count;
     thread->nodes[node] = (struct journal_node){.parent = parent, .region = region};
@@ -117,6 +117,18 @@ uint32_t tree_child(struct thread *thread, uint32_t parent, uint32_t region, siz
         return add_node(thread, parent, region);
     node = find_node(thread, NODE_OVERFLOW, region);
     return node ? node : add_node(thread, NODE_OVERFLOW, region);
+}
+
+/* The index leads to the last node of a row. */
+uint32_t tree_row(struct thread *thread, uint32_t parent, uint32_t region, uint32_t count)
+{
+    uint32_t last = find_node(thread, parent, region);
+    if (!last && thread->slot->node_count >= LIMIT_TREE_NODES)
+        last = find_node(thread, parent = NODE_OVERFLOW, region);
+    if (!last && make_room_for_nodes(thread, count))
+        for (uint32_t i = 0; i < count; i++)
+            last = add_node(thread, parent, region);
+    return last ? last + 1 - count : NODE_ROOT;
 }
 
 void tree_forget_edges(struct thread *thread)

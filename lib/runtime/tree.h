@@ -26,6 +26,9 @@ void tree_free(struct thread *thread);
 /* Adds the node if it is new. NODE_ROOT if there is no room for it. */
 uint32_t tree_child(struct thread *thread, uint32_t parent, uint32_t region, size_t depth);
 
+/* The first of `count` nodes in a row, for what needs more than two sums. Otherwise the same. */
+uint32_t tree_row(struct thread *thread, uint32_t parent, uint32_t region, uint32_t count);
+
 /* Credits the open call with bytes, and with a message if there is a receiver. */
 void tree_tally(struct thread *thread, uint32_t receiver, uint64_t bytes);
 

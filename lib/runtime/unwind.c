@@ -10,14 +10,6 @@
 #define HANDLER_REACH (64U << 10)
 #define HANDLER_TRUST 256U
 
-/* A function on the real stack, at the point to which its callee will return. */
-struct step {
-    uintptr_t pc, sp, function;
-    bool was_interrupted;
-};
-
-typedef bool visitor(const struct step *step, void *state); /* false ends the walk */
-
 struct walk {
     visitor *visit;
     void *state;
@@ -35,7 +27,7 @@ static _Unwind_Reason_Code take_step(struct _Unwind_Context *context, void *argu
     return walk->visit(&step, walk->state) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-static void walk_stack(visitor *visit, void *state)
+void unwind_walk(visitor *visit, void *state)
 {
     sigjmp_buf on_fault;
     struct shield shield;
@@ -136,7 +128,7 @@ static const struct frame *last_outer_region(const struct thread *thread)
 struct unwinding unwind_to_live_frame(struct thread *thread, const struct call *call)
 {
     struct search search = {thread, call, .result.frame_size = SMALLEST_FRAME};
-    walk_stack(look_for_live_frame, &search);
+    unwind_walk(look_for_live_frame, &search);
     if (search.result.live)
         return search.result;
     /* None of the frames is on this stack. If it is the one they were on, they are dead. If not,
@@ -181,7 +173,7 @@ bool unwind_finds_interrupted_hook(struct thread *thread, uintptr_t sp)
         return true;
     }
     struct hook_search search = {.hook_sp = thread->gate};
-    walk_stack(look_for_hook, &search);
+    unwind_walk(look_for_hook, &search);
     thread->handler_mask = mask;
     thread->handler_sp = search.handler_sp;
     thread->handler_trust = search.found ? HANDLER_TRUST : 0;
@@ -198,7 +190,7 @@ static bool look_for_function(const struct step *step, void *state)
 
 bool unwind_finds_function(uintptr_t address)
 {
-    walk_stack(look_for_function, &address);
+    unwind_walk(look_for_function, &address);
     return !address;
 }
 

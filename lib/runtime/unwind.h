@@ -5,6 +5,16 @@
 
 #include "runtime/thread.h"
 
+/* A function on the real stack, at the point to which its callee will return. */
+struct step {
+    uintptr_t pc, sp, function;
+    bool was_interrupted;
+};
+
+typedef bool visitor(const struct step *step, void *state); /* false ends the walk */
+
+void unwind_walk(visitor *visit, void *state);
+
 struct unwinding {
     const struct frame *live; /* the innermost frame that has not been skipped */
     uint32_t frame_size;      /* of the function that made the call */
