@@ -1,0 +1,46 @@
+/* What the wrappers of malloc see of the runtime. These keep errno, and ignore Furrow's own calls
+ * and blocks that they were not told of. */
+#ifndef FURROW_RUNTIME_WRAPPER_HEAP_H
+#define FURROW_RUNTIME_WRAPPER_HEAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The program's call: where it returns to, and the stack pointer there. */
+struct heap_caller {
+    uintptr_t pc, sp;
+};
+
+/* A macro, as it describes the caller of the function that it stands in. */
+#define HEAP_CALLER \
+    ((struct heap_caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+
+struct heap_block {
+    uint64_t size;
+    uint32_t tag; /* of its account; 0 if the block is unknown */
+};
+
+#pragma GCC visibility push(default)
+
+/* `rival` is the path of a module whose malloc the program calls in place of the wrapper's. */
+void furrow_wrapper_heap_begin(const char *rival);
+
+/* Puts the present size into the trace. */
+void furrow_wrapper_heap_end(void);
+
+/* Around work for which Furrow has another library allocate, such as its own messages in MPI. */
+void furrow_wrapper_heap_hide(bool is_hidden);
+
+void furrow_wrapper_allocated(const void *address, size_t size, struct heap_caller caller);
+
+/* Before the real call, after which the address may be another thread's. */
+void furrow_wrapper_freeing(const void *address);
+
+/* The same in two steps, around a realloc(), which may fail. */
+struct heap_block furrow_wrapper_resizing(const void *address);
+void furrow_wrapper_resized(const void *address, struct heap_block block, bool is_gone);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,7 @@
+void use_early_blocks(void);
+
+int main(void)
+{
+    use_early_blocks();
+    return 0;
+}
