@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define LEAST_WIDTH 60
+#define HELP_COLUMN 21
 
 bool reject_value(const struct argument *argument, const char *expected)
 {
@@ -113,12 +114,24 @@ static int next_option(const struct option *options, int argc, char **argv, int 
     return id == 'o' ? options[*index].val : id;
 }
 
-static bool parse_and_run(const struct run_command *command, void *request,
-                          struct selection *selection, int argc, char **argv, struct error *error)
+/* A tab leads to the column of the options' help. */
+static void write_usage(const char *usage)
+{
+    for (int column = 0; *usage; usage++) {
+        if (*usage == '\t')
+            column += printf("%*s", MAX(HELP_COLUMN - column, 1), "");
+        else
+            column = putchar(*usage) == '\n' ? 0 : column + 1;
+    }
+}
+
+static bool parse_and_run(const struct run_command *command, several_runs *run_several,
+                          void *request, struct selection *selection, int argc, char **argv,
+                          struct error *error)
 {
     for (int id, index; (id = next_option(command->options, argc, argv, &index)) != -1;) {
         if (id == 'h') {
-            fputs(command->usage, stdout);
+            write_usage(command->usage);
             return true;
         }
         if (id == ':' || id == '?')
@@ -128,6 +141,8 @@ static bool parse_and_run(const struct run_command *command, void *request,
                               : command->take(request, &argument)))
             return false;
     }
+    if (argc - optind > 1 && run_several)
+        return run_several(request, argv + optind, (uint32_t)(argc - optind), error);
     if (argc - optind != 1)
         return fail(error,
                     "%s needs one run, a result directory or an .otf2 file; "
@@ -136,15 +151,21 @@ static bool parse_and_run(const struct run_command *command, void *request,
     return command->run(request, argv[optind], error);
 }
 
-int run_command_line(const struct run_command *command, void *request, struct selection *selection,
-                     int argc, char **argv)
+int run_command_line_of_several(const struct run_command *command, several_runs *run_several,
+                                void *request, struct selection *selection, int argc, char **argv)
 {
     struct error error;
-    bool done = parse_and_run(command, request, selection, argc, argv, &error);
+    bool done = parse_and_run(command, run_several, request, selection, argc, argv, &error);
     selection_free(selection);
     if (done)
         return EXIT_FINE;
     fflush(stdout);
     fprintf(stderr, "furrow: %s\n", error.text);
     return EXIT_CANNOT;
+}
+
+int run_command_line(const struct run_command *command, void *request, struct selection *selection,
+                     int argc, char **argv)
+{
+    return run_command_line_of_several(command, NULL, request, selection, argc, argv);
 }

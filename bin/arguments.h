@@ -37,6 +37,11 @@ struct run_command {
 int run_command_line(const struct run_command *command, void *request, struct selection *selection,
                      int argc, char **argv);
 
+/* The same for a command that can also take more than one run. */
+typedef bool several_runs(void *request, char *const *paths, uint32_t count, struct error *error);
+int run_command_line_of_several(const struct run_command *command, several_runs *run_several,
+                                void *request, struct selection *selection, int argc, char **argv);
+
 /* Always false: explains why getopt_long() has returned `id`, which is '?' or ':'. */
 bool reject_option(const struct option *options, int id, char **argv, struct error *error);
 

@@ -5,6 +5,7 @@
 #include "finish/conversion.h"
 #include "finish/finish.h"
 #include "finish/mirror.h"
+#include "finish/sampler.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -57,6 +58,8 @@ int main(int argc, char **argv)
     bool done = false;
     if (argc >= 4 && strcmp(argv[1], "mirror") == 0) {
         done = mirror_start(argv[2], number, &error);
+    } else if (argc == 5 && strcmp(argv[1], "monitor") == 0) {
+        done = sampler_run(argv[2], number, strtoull(argv[4], NULL, 10), &error);
     } else if (argc >= 4 && strcmp(argv[1], "share") == 0) {
         done = share_definitions(argv[2], number, &error);
     } else if (argc >= 4 && strcmp(argv[1], "finish") == 0) {

@@ -15,10 +15,12 @@
 
 static const char usage[] =
     "Usage: furrow report [OPTIONS] RUN\n"
+    "       furrow report --job [OPTIONS] RUN...\n"
     "\n"
     "Shows where the time went. RUN is a result directory, a profile.json or any .otf2 file.\n"
-    "With no view given: the summary, the top functions and the main call paths; for an\n"
-    "MPI job also who waits, who is slow, and the main call sites.\n"
+    "With no view given: the job summary, the top functions and the main call paths; for an\n"
+    "MPI job also who waits, who is slow, and the main call sites. --job makes one table\n"
+    "of several runs; as CSV, each run is one row.\n"
     "\n"
     "Views, in full:\n"
 #define VIEW(id, option, write, is_default, help) "  --" option "\t" help "\n"
@@ -153,22 +155,59 @@ static bool write_output(const struct request *request, const struct profile *pr
                : report_write(stdout, profile, &request->options, error);
 }
 
+static bool read_profile(const struct request *request, const struct run *run,
+                         struct profile *profile, struct error *error)
+{
+    return run->profile_path && !request->from_trace
+               ? profile_read(profile, run->profile_path, error)
+               : profile_from_trace(profile, run->anchor_path, error);
+}
+
+static bool open_run(const struct request *request, struct run *run, const char *path,
+                     struct error *error)
+{
+    return run_open(run, path, request->from_trace ? RUN_TRACE : RUN_PROFILE, error);
+}
+
 static bool run(void *data, const char *path, struct error *error)
 {
-    const struct request *request = data;
+    struct request *request = data;
+    request->options.run_name = path;
     if (request->options.format == REPORT_HTML && !request->output && isatty(STDOUT_FILENO))
         return fail(error, "a page is not written to a terminal; add -o report.html");
     struct run run;
-    if (!run_open(&run, path, request->from_trace ? RUN_TRACE : RUN_PROFILE, error))
+    if (!open_run(request, &run, path, error))
         return false;
     struct profile profile;
-    bool done = run.profile_path && !request->from_trace
-                    ? profile_read(&profile, run.profile_path, error)
-                    : profile_from_trace(&profile, run.anchor_path, error);
-    done = done && write_output(request, &profile, run.anchor_path, error);
+    bool done = read_profile(request, &run, &profile, error) &&
+                write_output(request, &profile, run.anchor_path, error);
     run_close(&run);
     profile_free(&profile);
     return done;
+}
+
+static bool load(void *request, const char *path, struct profile *profile, struct error *error)
+{
+    struct run run;
+    if (!open_run(request, &run, path, error))
+        return false;
+    bool done = read_profile(request, &run, profile, error);
+    run_close(&run);
+    return done;
+}
+
+static bool run_several(void *data, char *const *paths, uint32_t count, struct error *error)
+{
+    const struct request *request = data;
+    const struct report_options *options = &request->options;
+    for (enum report_view view = 0; view < VIEW_COUNT; view++)
+        if (options->views[view] != (view == VIEW_JOB))
+            return fail(error, "report needs one run, a result directory or an .otf2 file; only "
+                               "--job, with no other view, takes several");
+    if (options->format > REPORT_CSV)
+        return fail(error, "the table of several jobs is text, json or csv");
+    return (!request->output || redirect(request->output, error)) &&
+           report_write_jobs(stdout, paths, count, load, data, options, error);
 }
 
 int command_report(int argc, char **argv)
@@ -176,7 +215,8 @@ int command_report(int argc, char **argv)
     static const struct run_command command = {usage, long_options, take, run};
     struct request request = {.options = REPORT_DEFAULTS};
     request.options.width = default_width();
-    int status = run_command_line(&command, &request, &request.options.selection, argc, argv);
+    int status = run_command_line_of_several(&command, run_several, &request,
+                                             &request.options.selection, argc, argv);
     free(request.options.metrics);
     return status;
 }

@@ -51,6 +51,11 @@ Overhead   about 4.00 us, Furrow's own estimate; the times below include it
 Ended      exit status 0
 Lost       nothing
 
+Job summary (I/O counts as computation; furrow run --io tells them apart)
+     %  Amount  Of
+ 100.0  120 ms  Wall time
+ 100.0  120 ms    computation
+
 Flat profile by self time (100% is 100 ms)
      Self      %     Total  Calls  Self/call  Function
   60.0 ms   60.0   80.0 ms     26    2.31 ms  f

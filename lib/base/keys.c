@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 struct key {
@@ -85,4 +86,15 @@ void keys_free(struct keys *keys)
     free(keys->slots);
     free(keys->bytes);
     *keys = (struct keys){0};
+}
+
+char *keys_join(const struct keys *keys, const char *separator, uint32_t count)
+{
+    char *joined;
+    size_t size;
+    FILE *out = must(open_memstream(&joined, &size));
+    for (uint32_t i = 0; i < count && i < keys->count; i++)
+        fprintf(out, "%s%s", i ? separator : "", keys_get(keys, i));
+    fclose(out);
+    return must(joined);
 }

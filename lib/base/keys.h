@@ -26,6 +26,9 @@ const char *keys_get(const struct keys *keys, uint32_t number);
 
 size_t keys_size(const struct keys *keys, uint32_t number);
 
+/* The first `count` keys, as texts, for the caller to free. */
+char *keys_join(const struct keys *keys, const char *separator, uint32_t count);
+
 void keys_free(struct keys *keys);
 
 #endif

@@ -8,6 +8,7 @@
 #include "finish/io.h"
 #include "finish/measures.h"
 #include "finish/regions.h"
+#include "finish/samples.h"
 #include "finish/summary.h"
 #include "finish/tallies.h"
 #include "finish/timeline.h"
@@ -62,9 +63,12 @@ static bool convert(struct part *part, const struct part_request *request, bool 
                                     .process = APPEND(owner->processes, owner->process_count)};
     name_definitions(&conversion);
     name_measures(&conversion);
-    if (!only_names)
+    if (!only_names) {
+        read_samples(&conversion, &journal);
         add_member(&conversion);
+    }
     profile_free(&nobody);
+    free(conversion.readings);
     free(conversion.is_folded);
     free(conversion.region_ids);
     free(conversion.table_ids);

@@ -37,6 +37,8 @@ struct conversion {
     bool *is_folded; /* by definition: a muted function, whose time and callees go to its caller */
     uint32_t overflow_region;
     struct measures measures;
+    struct monitor_reading *readings; /* in order of time */
+    size_t reading_count;
 };
 
 bool convert_journal(struct part *part, const struct part_request *request, struct error *error);

@@ -121,6 +121,7 @@ static void define_processes(struct definer *definer)
                                       run->members[i].has_trace ? process : NULL);
     }
     define_streams(definer, seats, (struct seat){placer.group_count, placer.hosts.count + 1});
+    define_metrics(definer, seats);
     free(seats);
     keys_free(&placer.hosts);
 }
@@ -183,7 +184,7 @@ static bool write_global_definitions(const struct part *run, OTF2_Archive *archi
                               .ranks = run->profile.ranks};
     void (*const steps[])(struct definer *) = {
         define_clock, define_marks, define_processes, define_regions,       define_mpi,
-        define_io,    define_gpu,   define_threading, define_region_groups, define_metrics,
+        define_io,    define_gpu,   define_threading, define_region_groups,
     };
     for (size_t i = 0; definer.writer && !definer.has_failed && i < COUNT_OF(steps); i++)
         steps[i](&definer);

@@ -7,4 +7,7 @@
 /* While conversion->places is there. */
 void convert_facts(struct conversion *conversion);
 
+/* Whether `furrow run` started it, so that it need not have been built for Furrow. */
+bool was_preloaded(const struct journal *journal);
+
 #endif

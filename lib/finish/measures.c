@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "counters/counters.h"
 #include "finish/call_tree.h"
+#include "finish/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -126,15 +127,18 @@ void convert_measures(const struct conversion *conversion, const struct journal_
     }
 }
 
+/* The entry is its name, perhaps followed by a NUL and its unit. */
 static void define_user_counter(struct definer *definer, OTF2_MetricRef id,
-                                OTF2_MetricMemberRef member, const char *text)
+                                OTF2_MetricMemberRef member, const char *entry, size_t size)
 {
-    OTF2_StringRef name = definer_string(definer, text);
+    OTF2_StringRef name = definer_string(definer, entry);
     OTF2_StringRef none = definer_string(definer, "");
+    OTF2_StringRef unit =
+        strlen(entry) < size ? definer_string(definer, entry + strlen(entry) + 1) : none;
     definer_check(definer,
                   OTF2_GlobalDefWriter_WriteMetricMember(
                       definer->writer, member, name, none, OTF2_METRIC_TYPE_USER,
-                      OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, none));
+                      OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, unit));
     definer_check(definer, OTF2_GlobalDefWriter_WriteMetricClass(definer->writer, id, 1, &member,
                                                                  OTF2_METRIC_ASYNCHRONOUS,
                                                                  OTF2_RECORDER_KIND_CPU));
@@ -169,16 +173,17 @@ static uint8_t define_measures(struct definer *definer, OTF2_MetricRef id,
     return count;
 }
 
-void define_metrics(struct definer *definer)
+void define_metrics(struct definer *definer, const struct seat *seats)
 {
     const struct keys *table = &definer->run->tables[TABLE_COUNTERS];
     OTF2_MetricMemberRef member_count = 0;
     for (uint32_t id = 0; id < table->count; id++) {
         const char *entry = keys_get(table, id);
         if (*entry || !keys_size(table, id))
-            define_user_counter(definer, id, member_count++, entry);
+            define_user_counter(definer, id, member_count++, entry, keys_size(table, id));
         else
             member_count +=
                 define_measures(definer, id, member_count, entry + 1, entry + keys_size(table, id));
     }
+    define_samples(definer, seats, table->count, member_count);
 }

@@ -3,7 +3,7 @@
 #define FURROW_FINISH_MEASURES_H
 
 #include "finish/conversion.h"
-#include "finish/definer.h"
+#include "finish/gpu_parts.h"
 
 /* Adds them to the profile, and those that counted as one entry to TABLE_COUNTERS. */
 void name_measures(struct conversion *conversion);
@@ -12,7 +12,8 @@ void name_measures(struct conversion *conversion);
 void convert_measures(const struct conversion *conversion, const struct journal_thread_view *from,
                       const uint32_t *places, struct profile_thread *thread);
 
-/* Entry i of TABLE_COUNTERS becomes metric class i. */
-void define_metrics(struct definer *definer);
+/* Entry i of TABLE_COUNTERS becomes metric class i; the monitor's follow. `seats` is by member of
+ * the run. */
+void define_metrics(struct definer *definer, const struct seat *seats);
 
 #endif

@@ -203,7 +203,7 @@ static void name_definition(struct namer *namer, uint32_t id)
         *region = conversion->region_ids[((const struct journal_work *)content)->wrapped];
     } else if (definition->kind == DEFINITION_COUNTER) {
         *entry = keys_add(&conversion->part->tables[TABLE_COUNTERS], content,
-                          strnlen(content, definition->size));
+                          strnlen(content, definition->size) ? definition->size : 0);
     } else if (definition->kind > DEFINITION_COUNTER) {
         *entry = keys_add(
             &conversion->part->tables[TABLE_COUNTERS + definition->kind - DEFINITION_COUNTER],

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "finish/facts.h"
 
 #include <sys/param.h>
 
@@ -52,6 +53,16 @@ static bool has_functions(const struct journal *journal)
     return false;
 }
 
+/* But for what every process says of itself. */
+static bool is_blank(const struct journal *journal)
+{
+    for (uint32_t id = 0; id < journal->definition_count; id++)
+        if (journal->definitions[id]->kind != DEFINITION_FACT &&
+            journal->definitions[id]->kind != DEFINITION_MODULE)
+            return false;
+    return !journal->thread_count;
+}
+
 static void note_losses(const struct journal *journal, struct profile_process *process)
 {
     const uint64_t *losses = journal->status->losses;
@@ -70,7 +81,7 @@ static void note_losses(const struct journal *journal, struct profile_process *p
                  "No function was recorded: the compiler's hooks are bound to another library, "
                  "such as the C library's empty ones. Link the program itself with "
                  "-lfurrow, ahead of any -lc, or start it with `furrow run --`.");
-    else if (!journal->definition_count && !journal->thread_count && process->ending == ENDING_EXIT)
+    else if (is_blank(journal) && process->ending == ENDING_EXIT && !was_preloaded(journal))
         add_note(process, "No function was recorded: compile with -finstrument-functions, or mark "
                           "regions with furrow_region_begin().");
 }

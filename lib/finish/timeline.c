@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "finish/events.h"
+#include "finish/samples.h"
 #include "journal/events.h"
 #include "trace/errors.h"
 
@@ -77,7 +78,8 @@ static bool write_event_files(struct job *job)
     if (job->archive)
         run_in_parallel(conversion->process->thread_count, write_thread, job);
     bool written = !job->has_failed &&
-                   ((job->archive && archive_close(job->archive)) ||
+                   ((job->archive && write_samples(conversion, job->replay.window, job->archive) &&
+                     archive_close(job->archive)) ||
                     fail(&job->error, "%s", trace_last_error())) &&
                    archive_move_files(directory, request->parts_directory, &job->error);
     if (!written)
@@ -172,7 +174,7 @@ bool convert_timeline(struct conversion *conversion)
 {
     const struct journal *journal = conversion->journal;
     struct part_facts *facts = &conversion->part->facts;
-    if (!journal->thread_count)
+    if (!journal->thread_count && !conversion->reading_count)
         return false;
     uint64_t busiest = bytes_of_busiest_thread(journal);
     bool is_small = conversion->request->is_only_part && busiest < 4 * LARGE_CHUNK_BYTES;

@@ -1,6 +1,7 @@
 #include "finish/window.h"
 
 #include "base/memory.h"
+#include "finish/samples.h"
 #include "journal/events.h"
 
 #include <stdlib.h>
@@ -164,6 +165,8 @@ static uint64_t overhead(const struct conversion *conversion, uint64_t bytes)
     /* The ranks of a job share one file of definitions. */
     sum = sum / MAX(profile->ranks, 1) +
           (uint64_t)conversion->journal->thread_count * THREAD_OVERHEAD;
+    sum += conversion->reading_count * BYTES_A_READING +
+           (uint64_t)conversion->process->facts.series_count * BYTES_A_SERIES;
     return sum + bytes / 4096; /* the heads of chunks */
 }
 

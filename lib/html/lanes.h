@@ -6,7 +6,7 @@
 #include "report/selection.h"
 #include "trace/trace.h"
 
-#define LANE_COUNTERS 8
+#define LANE_COUNTERS 32
 
 /* A mark's value is the id of its text, or one of these. */
 #define MARK_PAUSE UINT64_MAX

@@ -5,6 +5,7 @@
 #include "report/gpu.h"
 #include "report/heap.h"
 #include "report/io.h"
+#include "report/job.h"
 #include "report/labels.h"
 #include "report/openmp.h"
 #include "report/paths.h"
@@ -73,8 +74,8 @@ static void choose_default_views(struct report *report)
         return;
     report->overview = options->format == REPORT_TEXT && !options->all;
     options->fold_recursion |= report->overview;
-    views[VIEW_SUMMARY] = views[VIEW_TREE] = true;
-    views[VIEW_SITES] = report->profile->site_count > 0;
+    views[VIEW_SUMMARY] = views[VIEW_JOB] = views[VIEW_TREE] = true;
+    views[VIEW_SITES] = report->profile->site_count > 0 && has_mpi(report->profile);
     views[VIEW_BALANCE] = report->rank_count > 1 && has_mpi(report->profile);
     views[VIEW_MESSAGES] = views[VIEW_MATRIX] = views[VIEW_SITES] && !report->overview;
     for (enum report_view view = 0; view < VIEW_COUNT; view++)
@@ -126,6 +127,13 @@ static bool choose_threads(struct report *report, struct error *error)
     if (selection->threads.count && !report->member_count)
         return fail(error, "--thread selects none of this run's threads; --per-thread lists them");
     return true;
+}
+
+static void free_threads(struct report *report)
+{
+    free(report->processes);
+    free(report->ranks);
+    free(report->members);
 }
 
 static bool choose_regions(struct report *report, struct error *error)
@@ -206,14 +214,49 @@ bool report_write(FILE *out, const struct profile *profile, const struct report_
     uselocale(previous);
     freelocale(plain);
     quantities_free(&report.quantities);
-    free(report.ranks);
     for (uint32_t i = 0; report.places && i < profile->region_count; i++)
         free(report.places[i]);
     free(report.places);
     free(report.matches);
     free(report.callees);
-    free(report.processes);
-    free(report.members);
+    free_threads(&report);
+    return possible;
+}
+
+static bool add_job(struct job_table *table, const struct profile *profile,
+                    const struct report_options *options, const char *run, struct error *error)
+{
+    struct report report = {.profile = profile, .options = *options};
+    struct error cause;
+    report.options.run_name = run;
+    bool possible = choose_threads(&report, &cause) || fail(error, "%s: %s", run, cause.text);
+    if (possible)
+        job_table_add(table, &report);
+    free_threads(&report);
+    return possible;
+}
+
+bool report_write_jobs(FILE *out, char *const *runs, uint32_t count, profile_loader *load,
+                       void *data, const struct report_options *options, struct error *error)
+{
+    struct job_table table = {0};
+    bool possible = true;
+    for (uint32_t i = 0; possible && i < count; i++) {
+        struct profile profile = {0};
+        possible = load(data, runs[i], &profile, error) &&
+                   add_job(&table, &profile, options, runs[i], error);
+        profile_free(&profile);
+    }
+    /* Of no run, so the writers add nothing to the table. */
+    struct report report = {.out = out, .profile = &(struct profile){0}};
+    report.options.writer = writers[options->format];
+    report.options.width = options->width ? options->width : UINT32_MAX;
+    if (possible) {
+        report.options.writer->begin(&report);
+        job_table_write(&table, &report);
+        fputs(report.options.writer->end, out);
+    }
+    job_table_free(&table);
     return possible;
 }
 

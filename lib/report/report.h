@@ -30,9 +30,10 @@ struct report_options {
     const char *sort;     /* NULL: the flat profile by self time, the others by total */
     const char **metrics; /* each a definition or a group */
     uint32_t metric_count;
-    uint32_t top;       /* 0 if not given */
-    double min_percent; /* negative if not given */
-    uint32_t width;     /* of the text; 0 for no limit */
+    const char *run_name; /* for the job summary's row */
+    uint32_t top;         /* 0 if not given */
+    double min_percent;   /* negative if not given */
+    uint32_t width;       /* of the text; 0 for no limit */
 };
 
 #define REPORT_DEFAULTS                                  \
@@ -43,6 +44,15 @@ struct report_options {
 /* Fails, before writing anything, if the options ask for what the profile does not have. */
 bool report_write(FILE *out, const struct profile *profile, const struct report_options *options,
                   struct error *error);
+
+/* Reads the profile of a run. */
+typedef bool profile_loader(void *data, const char *run, struct profile *profile,
+                            struct error *error);
+
+/* One table with the job summary of each run, of which one is in memory at a time. Fails before
+ * writing anything. */
+bool report_write_jobs(FILE *out, char *const *runs, uint32_t count, profile_loader *load,
+                       void *data, const struct report_options *options, struct error *error);
 
 /* What report.txt holds. */
 void report_write_default(FILE *out, const struct profile *profile);

@@ -38,6 +38,7 @@ struct column {
     const char *heading; /* in text; NULL leaves it out there */
     enum cell_type type;
     bool is_estimate;
+    bool is_number; /* a text that lines up as numbers do: its unit differs from row to row */
     struct values values;
     const char *group;      /* a heading above this column and its neighbours with this pointer */
     struct values at_least; /* optional, of bool: the value is a lower bound */

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/fit.h"
-#include "report/writer.h"
+#include "report/job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,23 +92,36 @@ static void write_hosts(const struct report *report)
     tally_free(&hosts);
 }
 
-static void write_times(const struct report *report)
+struct period period_of_run(const struct report *report)
 {
-    uint64_t start = UINT64_MAX, end = 0, paused = 0;
+    struct period period = {report->process_count ? UINT64_MAX : 0, 0};
     for (uint32_t i = 0; i < report->process_count; i++) {
         const struct profile_process *process = report->processes[i];
-        start = MIN(start, process->start_ns);
-        end = MAX(end, process->start_ns + process->wall_ns);
-        paused = MAX(paused, process->paused_ns);
+        period.start_ns = MIN(period.start_ns, process->start_ns);
+        period.end_ns = MAX(period.end_ns, process->start_ns + process->wall_ns);
     }
-    time_t seconds = (time_t)(start / 1000000000);
+    return period;
+}
+
+char *format_start(const struct report *report, const char *format)
+{
+    time_t seconds = (time_t)(period_of_run(report).start_ns / 1000000000);
     struct tm date;
     char text[PHRASE_SIZE];
-    if (!report->profile->undated &&
-        strftime(text, sizeof text, "%F %T UTC", gmtime_r(&seconds, &date)))
-        write_paragraph(report, "Started", LABEL_WIDTH, "%s", text);
+    bool is_known = report->process_count && !report->profile->undated &&
+                    strftime(text, sizeof text, format, gmtime_r(&seconds, &date));
+    return copy_text(is_known ? text : "");
+}
+
+static void write_times(const struct report *report)
+{
+    uint64_t paused = 0;
+    for (uint32_t i = 0; i < report->process_count; i++)
+        paused = MAX(paused, report->processes[i]->paused_ns);
+    struct period period = period_of_run(report);
+    write_if_known(report, "Started", format_start(report, "%F %T UTC"));
     write_paragraph(report, "Wall time", LABEL_WIDTH, "%s%s",
-                    format_duration(NUMBER_TEXT, end - start),
+                    format_duration(NUMBER_TEXT, period.end_ns - period.start_ns),
                     report->profile->from_trace ? ", from the first event to the last" : "");
     if (paused)
         write_paragraph(report, "Paused", LABEL_WIDTH,
@@ -139,7 +152,7 @@ static void write_size(const struct report *report)
                             : "");
 }
 
-static void write_job(const struct report *report)
+static void write_ranks(const struct report *report)
 {
     uint64_t clock_error = 0, messages = 0, bytes = 0;
     for (uint32_t i = 0; i < report->rank_count; i++) {
@@ -178,7 +191,7 @@ void write_muting(const struct report *report)
             : "");
 }
 
-static char *describe_ending(const struct profile_process *process)
+char *describe_ending(const struct profile_process *process)
 {
     switch (process->ending) {
     case ENDING_EXIT:
@@ -224,9 +237,11 @@ void write_summary(const struct report *report)
         write_paragraph(report, "Source", LABEL_WIDTH, "the events of an OTF2 trace");
     write_commands(report);
     write_hosts(report);
+    write_job_facts(report);
     write_times(report);
     if (report->rank_count)
-        write_job(report);
+        write_ranks(report);
     write_size(report);
     write_outcome(report);
+    write_if_known(report, "Warning", describe_crowding(report));
 }

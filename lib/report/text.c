@@ -22,6 +22,13 @@ void write_paragraph(const struct report *report, const char *label, size_t inde
     free(text);
 }
 
+void write_if_known(const struct report *report, const char *label, char *text)
+{
+    if (*text)
+        write_paragraph(report, label, LABEL_WIDTH, "%s", text);
+    free(text);
+}
+
 char *format_counted(char buffer[PHRASE_SIZE], uint64_t count, const char *one, const char *many)
 {
     snprintf(buffer, PHRASE_SIZE, "%s %s", format_count(NUMBER_TEXT, count),
@@ -52,15 +59,20 @@ static void begin(struct report *report)
     const bool *views = report->options.views;
     bool has_muting = report->muted_count && (views[VIEW_SUMMARY] || has_call_views(report));
     bool has_counters = views[VIEW_COUNTERS] && report->quantities.count > QUANTITY_FIRST_COUNTER;
-    if (views[VIEW_SUMMARY])
+    if (views[VIEW_SUMMARY]) {
         write_summary(report);
+    } else if (views[VIEW_JOB]) {
+        struct report brief = *report;
+        brief.overview = !report->options.all;
+        write_summary(&brief);
+    }
     if (has_muting)
         write_muting(report);
     if (has_counters)
         write_quantity_lines(report);
     if (views[VIEW_SUMMARY])
         write_stacks(report);
-    report->has_text = views[VIEW_SUMMARY] || has_muting || has_counters;
+    report->has_text = views[VIEW_SUMMARY] || views[VIEW_JOB] || has_muting || has_counters;
 }
 
 static void begin_section(struct report *report, const struct section *section)

@@ -153,9 +153,9 @@ static void write_line(const struct report *report, const struct sheet *sheet,
 {
     size_t owed = 0, used = 2;
     for (const struct slot *slot = slots; slot < end; used += slot++->width)
-        write_padded(report->out,
-                     row ? format_cell(slot->column, *row) : copy_text(slot->column->heading),
-                     slot->width, slot->column->type == CELL_TEXT, &owed);
+        write_padded(
+            report->out, row ? format_cell(slot->column, *row) : copy_text(slot->column->heading),
+            slot->width, slot->column->type == CELL_TEXT && !slot->column->is_number, &owed);
     size_t room = (size_t)MAX((int64_t)report->options.width - (int64_t)used, LEAST_NAME_WIDTH);
     owed += 2;
     if (sheet->label)

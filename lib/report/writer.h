@@ -106,6 +106,17 @@ struct totals thread_totals(const struct profile_thread *thread);
 /* Of the selected threads of one process. */
 struct totals process_totals(const struct report *report, const struct profile_process *process);
 
+/* From the first selected process's start to the last one's end. */
+struct period {
+    uint64_t start_ns, end_ns;
+};
+
+struct period period_of_run(const struct report *report);
+
+/* For the caller to free. The start is in UTC, by strftime(), and "" if unknown. */
+char *format_start(const struct report *report, const char *format);
+char *describe_ending(const struct profile_process *process);
+
 /* The parts of the text format. */
 void write_summary(const struct report *report);
 void write_muting(const struct report *report);
@@ -121,6 +132,9 @@ void write_value(FILE *out, const struct column *column, uint32_t row, enum text
 /* Escapes and wraps the text, beside `label`, which takes `indent` columns. */
 void write_paragraph(const struct report *report, const char *label, size_t indent,
                      const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* A line of the summary, unless the text is "". Frees the text. */
+void write_if_known(const struct report *report, const char *label, char *text);
 
 /* "1,200 calls"; and "process 3, thread 1" with the process only if the run has several. */
 char *format_counted(char buffer[PHRASE_SIZE], uint64_t count, const char *one, const char *many);

@@ -2,6 +2,7 @@
 
 #include "base/kernel.h"
 #include "runtime/launcher.h"
+#include "runtime/monitor.h"
 #include "runtime/process.h"
 #include "runtime/system.h"
 
@@ -273,6 +274,7 @@ bool directory_move_to(const char *directory, uint64_t key, uint32_t number, uin
     if (!format_into(target, sizeof target, "%s/" RESULT_JOURNAL, directory) ||
         !log_move(target, &identity))
         return false;
+    monitor_discard();
     live_move(target, &identity);
     if (key != launch.key)
         abandon_run();

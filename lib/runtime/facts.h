@@ -6,7 +6,7 @@
 
 void facts_at_start(void);
 
-/* On a new thread itself. */
+/* On a thread that is ending. Finishing asks the kernel about those that are left. */
 void facts_of_thread(struct thread *thread);
 
 /* Async-signal-safe. */

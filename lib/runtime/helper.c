@@ -158,6 +158,13 @@ bool helper_start_mirror(uint32_t number)
     return run_on_journal("mirror", number, NULL);
 }
 
+void helper_start_monitor(uint32_t number)
+{
+    char interval[NUMBER_TEXT_SIZE];
+    *put_number(interval, settings.monitor_interval) = '\0';
+    run_on_journal("monitor", number, interval);
+}
+
 bool helper_share_definitions(uint32_t number)
 {
     return run_on_journal("share", number, NULL);

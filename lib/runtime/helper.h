@@ -19,6 +19,9 @@ bool helper_read_settings(const char *path, struct settings *settings,
 /* Starts the process that copies a node-local N.live to the result directory. */
 bool helper_start_mirror(uint32_t number);
 
+/* Leaves a process behind that samples this one. */
+void helper_start_monitor(uint32_t number);
+
 /* Names all that the journal defines, for the other ranks to start from. */
 bool helper_share_definitions(uint32_t number);
 

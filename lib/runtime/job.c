@@ -6,6 +6,7 @@
 #include "runtime/directory.h"
 #include "runtime/helper.h"
 #include "runtime/identity.h"
+#include "runtime/monitor.h"
 #include "runtime/process.h"
 #include "runtime/system.h"
 
@@ -36,6 +37,10 @@ bool furrow_wrapper_join_job(const struct furrow_job *job, uint32_t rank, uint32
         say("rank %u cannot join the others in %s: %m", rank, job->directory);
     else if (identity->local_path[0])
         helper_start_mirror(rank);
+    if (has_moved) {
+        monitor_stop();
+        monitor_start();
+    }
     pthread_mutex_unlock(&process.log.lock);
     pthread_mutex_unlock(&process.lock);
     shield_lower(&shield);

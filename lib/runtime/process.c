@@ -10,6 +10,7 @@
 #include "runtime/identity.h"
 #include "runtime/lookup.h"
 #include "runtime/measures.h"
+#include "runtime/monitor.h"
 #include "runtime/offers.h"
 #include "runtime/preload.h"
 #include "runtime/signals.h"
@@ -128,6 +129,7 @@ bool process_is_recording(void)
         pthread_mutex_unlock(&process.lock);
         if (is_first && OBSERVE(process.phase) == PHASE_RECORDING) {
             facts_at_start();
+            monitor_start();
             offers_switch_on();
         }
         shield_lower(&shield);
@@ -185,6 +187,7 @@ static void record_ending(enum journal_ending ending, int code)
     status->ending_code = code;
     status->ending_tid = (uint32_t)gettid();
     PUBLISH(status->ending, ending);
+    monitor_stop();
 }
 
 void process_finish(enum journal_ending ending, int code)

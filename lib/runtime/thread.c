@@ -93,6 +93,7 @@ static void on_thread_exit(void *unused)
     stack_warn_of_open_region(thread);
     stack_close_all(thread);
     measures_stop(thread);
+    facts_of_thread(thread);
     refresh_name(thread);
     retire_dead_threads();
     pthread_mutex_lock(&process.lock);
@@ -174,7 +175,6 @@ static struct thread *create_thread(void)
     if (!thread)
         return NULL;
     measures_start(thread);
-    facts_of_thread(thread);
     /* A forked child inherits muted code, but no thread. */
     if (muting_count())
         waker_start();

@@ -124,23 +124,24 @@ static void replay_location(void *data, uint32_t index)
     *result = replay;
 }
 
-static enum region_role mpi_role_of(OTF2_RegionRole otf2_role)
+static enum region_role role_of(const struct definition *region)
 {
-    static const OTF2_RegionRole otf2_roles[] = {
-#define ROLE(id, name, group, otf2_role, otf2_paradigm) OTF2_REGION_ROLE_##otf2_role,
+    static const struct {
+        OTF2_RegionRole role;
+        OTF2_Paradigm paradigm;
+    } spellings[] = {
+#define ROLE(id, name, group, role, paradigm) {OTF2_REGION_ROLE_##role, OTF2_PARADIGM_##paradigm},
 #include "base/roles.def"
 #undef ROLE
     };
+    /* Another tool's streams are threads here, whose work is not a host's time in CUDA. */
     for (enum region_role role = 0; role < ROLE_COUNT; role++)
-        if (role_is_mpi(role) && otf2_roles[role] == otf2_role)
+        if (spellings[role].role == region->region.role &&
+            spellings[role].paradigm == region->region.paradigm &&
+            (role < ROLE_GPU_KERNEL || role > ROLE_GPU_WAIT))
             return role;
-    return ROLE_MPI_OTHER;
-}
-
-static enum region_role role_of(const struct definition *region)
-{
     if (region->region.paradigm == OTF2_PARADIGM_MPI)
-        return mpi_role_of(region->region.role);
+        return ROLE_MPI_OTHER;
     if (region->region.role == OTF2_REGION_ROLE_ARTIFICIAL)
         return ROLE_ARTIFICIAL;
     bool by_user = region->region.paradigm == OTF2_PARADIGM_USER &&

@@ -2,7 +2,7 @@
 /* global data, make, notices, colourOf, findTable, records, tableCard, facts, overview,
    flameGraph, timeline, balance, communication */
 
-const PLACED = ["flat", "tree", "counters", "balance", "sites", "messages", "matrix", "gpu_advice"];
+const PLACED = ["job", "monitor", "flat", "tree", "counters", "balance", "sites", "messages", "matrix", "gpu_advice"];
 const gpuTables = data.tables.map(table => table.key).filter(
     key => !PLACED.includes(key) && findTable(key));
 

@@ -1,5 +1,5 @@
 // The overview: the run in figures, the findings, and where the time went.
-/* global data, text, make, card, notices, format, colourOf, records, shorten */
+/* global data, text, make, card, notices, format, colourOf, records, shorten, tableCard */
 /* exported facts, overview */
 
 // [label, text]; a line that is not of that form, as in a last stack, has no label.
@@ -92,7 +92,11 @@ function overview() {
         analysis.pathNs);
     const functions = ranking("Top functions: self time",
                               flat.slice(0, 6).map(row => [row.name, row.self_ns]), whole);
+    const plain = facts.filter(([label]) => label !== "Warning");
+    const warnings = facts.filter(([label]) => label === "Warning");
     return [tiles(), notices(/./),
-            make("div.columns", make("div.stack", findings(), card("The run", definitions(facts))),
-                 make("div.stack", functions, critical))];
+            warnings.map(([label, words]) => card(label, make("p", words + "."))),
+            make("div.columns", make("div.stack", findings(), card("The run", definitions(plain))),
+                 make("div.stack", tableCard("job"), functions, critical)),
+            tableCard("monitor")];
 }

@@ -2,12 +2,26 @@
 #include "clocks.h"
 #include "communicators.h"
 #include "entry.h"
+#include "journal/facts.h"
 #include "requests.h"
 #include "team.h"
+
+#include <sys/param.h>
 
 const struct meaning meaning_only_timed = {0};
 
 static unsigned users; /* of the group of all ranks: MPI_Init, and each session */
+
+/* What follows the version is the story of its build, with paths and options. */
+static void note_version(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    struct fact_mpi fact = {.kind = FACT_MPI};
+    int length = 0;
+    PMPI(Get_library_version)(version, &length);
+    memcpy(fact.version, version, MIN(strcspn(version, ",\n"), LONGEST_FACT_TEXT));
+    furrow_wrapper_define(DEFINITION_FACT, &fact, sizeof fact);
+}
 
 /* Takes over the group. A rank that could not join the others has no peers in its trace. */
 static void join(const struct furrow_job *job, MPI_Group world)
@@ -16,6 +30,7 @@ static void join(const struct furrow_job *job, MPI_Group world)
     PMPI(Group_rank)(world, &rank);
     PMPI(Group_size)(world, &ranks);
     users++;
+    note_version();
     if (furrow_wrapper_join_job(job, rank, ranks) && !groups_are_started())
         groups_start(world);
     else
