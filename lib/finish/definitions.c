@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "finish/gpu_parts.h"
 #include "finish/id_maps.h"
-#include "finish/io.h"
 #include "finish/measures.h"
 #include "finish/mpi.h"
 #include "finish/threads.h"
@@ -183,8 +182,8 @@ static bool write_global_definitions(const struct part *run, OTF2_Archive *archi
     struct definer definer = {run, archive, OTF2_Archive_GetGlobalDefWriter(archive),
                               .ranks = run->profile.ranks};
     void (*const steps[])(struct definer *) = {
-        define_clock, define_marks, define_processes, define_regions,       define_mpi,
-        define_io,    define_gpu,   define_threading, define_region_groups,
+        define_clock, define_marks, define_processes, define_regions,
+        define_mpi,   define_gpu,   define_threading, define_region_groups,
     };
     for (size_t i = 0; definer.writer && !definer.has_failed && i < COUNT_OF(steps); i++)
         steps[i](&definer);

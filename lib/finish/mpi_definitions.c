@@ -4,12 +4,10 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "journal/mpi.h"
+#include "finish/io.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
-
-enum { MPI_IO_PARADIGM };
 
 /* From keys to positions in a table. */
 struct index {
@@ -158,35 +156,21 @@ static void define_windows(struct mpi_definer *mpi)
     }
 }
 
-/* Each opening is a handle, and each path a file. */
-static void define_files(struct mpi_definer *mpi)
+/* Each opening is a handle. They share their table, and so their numbers, with all other files. */
+static void describe_files(struct mpi_definer *mpi)
 {
     const struct keys *table = &mpi->tables[TABLE_FILES];
-    struct definer *definer = mpi->definer;
-    if (!table->count)
-        return;
-    OTF2_StringRef paradigm = definer_string(definer, "MPI-IO");
-    definer_check(definer, OTF2_GlobalDefWriter_WriteIoParadigm(
-                               definer->writer, MPI_IO_PARADIGM, paradigm, paradigm,
-                               OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL,
-                               NULL, NULL));
-    struct keys paths = {0};
+    struct mpi_file *files = allocate(table->count, sizeof *files);
     for (uint32_t i = 0; i < table->count; i++) {
         struct journal_shared_object it;
         read_entry(table, i, &it, sizeof it);
-        OTF2_StringRef path = name_of(mpi, it.key, "File", i);
-        uint32_t known = paths.count;
-        uint32_t file = keys_add(&paths, &path, sizeof path);
-        if (file == known)
-            definer_check(definer,
-                          OTF2_GlobalDefWriter_WriteIoRegularFile(definer->writer, file, path, 0));
-        definer_check(definer,
-                      OTF2_GlobalDefWriter_WriteIoHandle(
-                          definer->writer, i, path, file, MPI_IO_PARADIGM, OTF2_IO_HANDLE_FLAG_NONE,
-                          index_get(&mpi->communicators, it.communicator, OTF2_UNDEFINED_COMM),
-                          OTF2_UNDEFINED_IO_HANDLE));
+        if (!is_own_handle(mpi->definer->run, i))
+            files[i] = (struct mpi_file){
+                name_of(mpi, it.key, "File", i),
+                index_get(&mpi->communicators, it.communicator, OTF2_UNDEFINED_COMM)};
     }
-    keys_free(&paths);
+    define_files(mpi->definer, files);
+    free(files);
 }
 
 static void define_paradigm(struct definer *definer)
@@ -210,7 +194,7 @@ void define_mpi(struct definer *definer)
         define_groups(&mpi);
     define_communicators(&mpi);
     define_windows(&mpi);
-    define_files(&mpi);
+    describe_files(&mpi);
     index_free(&mpi.groups);
     index_free(&mpi.communicators);
     index_free(&mpi.names);

@@ -1,10 +1,9 @@
 /* From MPI's records to OTF2's events. */
 #include "finish/mpi.h"
 
-#include "journal/mpi.h"
+#include "finish/io.h"
 
 _Static_assert((int)COLLECTIVE_DESTROY == OTF2_COLLECTIVE_OP_DESTROY_HANDLE, "the same order");
-_Static_assert((int)FROM_END == OTF2_IO_SEEK_FROM_END, "the same order");
 _Static_assert(PEER_NONE == (uint32_t)OTF2_COLLECTIVE_ROOT_NONE &&
                    ROOT_IS_SELF == (uint32_t)OTF2_COLLECTIVE_ROOT_SELF &&
                    ROOT_IS_IN_OWN_GROUP == (uint32_t)OTF2_COLLECTIVE_ROOT_THIS_GROUP,
@@ -137,18 +136,6 @@ static bool write_one_sided(struct record_writer *writer, enum mpi_record type,
     return true;
 }
 
-static void write_open(struct record_writer *writer, uint32_t file, uint32_t flags)
-{
-    OTF2_IoAccessMode mode = !(flags & FILE_WRITES) ? OTF2_IO_ACCESS_MODE_READ_ONLY
-                             : flags & FILE_READS   ? OTF2_IO_ACCESS_MODE_READ_WRITE
-                                                    : OTF2_IO_ACCESS_MODE_WRITE_ONLY;
-    WRITE(IoCreateHandle, file, mode,
-          (flags & FILE_CREATES ? OTF2_IO_CREATION_FLAG_CREATE : 0) |
-              (flags & FILE_EXCLUSIVE ? OTF2_IO_CREATION_FLAG_EXCLUSIVE : 0),
-          (flags & FILE_APPENDS ? OTF2_IO_STATUS_FLAG_APPEND : 0) |
-              (flags & FILE_TEMPORARY ? OTF2_IO_STATUS_FLAG_DELETE_ON_CLOSE : 0));
-}
-
 static void write_transfer(struct record_writer *writer, uint32_t file,
                            const struct record_operation *it)
 {
@@ -170,7 +157,7 @@ static bool write_file_operation(struct record_writer *writer, enum mpi_record t
     if (file == NO_ID || (type == RECORD_SEEK && it->kind > FROM_END))
         return false;
     if (type == RECORD_OPEN)
-        write_open(writer, file, it->kind);
+        write_handle_creation(writer, file, it->kind);
     else if (type == RECORD_TRANSFER)
         write_transfer(writer, file, it);
     else if (type == RECORD_TRANSFER_DONE)

@@ -16,7 +16,8 @@ static struct profile_site_use *use_of(struct indexes *rows,
         node < NODE_FIRST_CALL
             ? NO_ID
             : conversion_id(rows->conversion, thread->nodes[node].region, DEFINITION_SITE);
-    if (site == NO_ID)
+    const struct profile *profile = &rows->conversion->part->profile;
+    if (site == NO_ID || role_is_io(profile->regions[profile->sites[site].region].role))
         return NULL;
     uint32_t row = keys_add(&rows->sites, &site, sizeof site);
     if (row == process->site_use_count)

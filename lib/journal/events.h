@@ -72,6 +72,8 @@ static inline uint32_t record_cost(enum record_type type, size_t bytes)
 {
     if (type <= RECORD_TIME)
         return 0;
+    if (type >= RECORD_FIRST_IO && type < RECORD_FIRST_GPU)
+        return 33 + (uint32_t)bytes / 2; /* a transfer is two events */
     return type == RECORD_MARK ? 36 + (uint32_t)bytes
                                : 12 + (uint32_t)(bytes + bytes / 4) + 3 * (bytes == 12);
 }

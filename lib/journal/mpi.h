@@ -6,7 +6,7 @@
 #ifndef FURROW_JOURNAL_MPI_H
 #define FURROW_JOURNAL_MPI_H
 
-#include "journal/events.h"
+#include "journal/io.h"
 
 #define NO_KEY 0
 
@@ -148,20 +148,6 @@ enum access {
     ACCESS_ACCUMULATE,
     ACCESS_FETCH_AND_ACCUMULATE,
     ACCESS_COMPARE_AND_SWAP,
-};
-
-/* In OTF2's order. */
-enum whence { FROM_START, FROM_CURRENT, FROM_END };
-
-enum file_flags {
-    FILE_READS = 1 << 0,
-    FILE_WRITES = 1 << 1, /* a transfer that does neither is a flush */
-    FILE_COLLECTIVE = 1 << 2,
-    FILE_NONBLOCKING = 1 << 3,
-    FILE_CREATES = 1 << 4,
-    FILE_EXCLUSIVE = 1 << 5,
-    FILE_APPENDS = 1 << 6,
-    FILE_TEMPORARY = 1 << 7,
 };
 
 #endif

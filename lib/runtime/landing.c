@@ -1,5 +1,6 @@
 #include "runtime/landing.h"
 
+#include "runtime/io.h"
 #include "runtime/stack.h"
 
 static const struct frame *function_at_or_below(const struct frame *frame)
@@ -33,6 +34,9 @@ void land_at(uintptr_t sp, bool (*may_land_in)(uintptr_t function))
             (function->sp <= thread->stack_base && !is_skipped(function, sp, may_land_in)))
             break;
     }
+    /* A signal handler has jumped out of a blocked read() or the like. */
+    while (frame_is_io(survivor))
+        survivor--;
     stack_close_down_to(thread, survivor, clock_now());
     thread_release(thread);
 }
