@@ -18,6 +18,10 @@ void write_gpu_advice(struct report *report);
 void write_heaviest(struct report *report, struct sheet *sheet, uint32_t count,
                     struct values weights, const char *option);
 
+/* "main;solve;step", for the caller to free. */
+struct call_tree;
+char *name_path(const struct profile *profile, const struct call_tree *tree, uint32_t path);
+
 /* For a sheet's label. */
 char *fit_label(const char *text, size_t room);
 

@@ -46,7 +46,7 @@ static void add_process(const struct profile *profile, const struct profile_proc
     }
 }
 
-static char *name_path(const struct profile *profile, const struct call_tree *tree, uint32_t path)
+char *name_path(const struct profile *profile, const struct call_tree *tree, uint32_t path)
 {
     char *text = NULL;
     for (uint32_t depth = 0; path != PROFILE_NO_NODE && depth <= LONGEST_PATH; depth++) {

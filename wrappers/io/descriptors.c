@@ -139,7 +139,7 @@ struct descriptor *descriptor_follow(int number, uint32_t file, uint32_t flags)
 }
 
 /* Terminals, pipes and sockets are no files, unless they are the program's standard streams. */
-static struct descriptor *take_as_found(int number, const struct stat *about)
+static struct descriptor *take_as_found(int number, const struct stat *about, enum io_caller caller)
 {
     static const char *const standard_names[] = {"(stdin)", "(stdout)", "(stderr)"};
     bool is_file = S_ISREG(about->st_mode) || S_ISBLK(about->st_mode);
@@ -147,6 +147,9 @@ static struct descriptor *take_as_found(int number, const struct stat *about)
         descriptor_ignore(number);
         return NULL;
     }
+    /* Such as the shared memory that MPI sets up. */
+    if (caller == CALLER_LIBRARY && number > STDERR_FILENO)
+        return NULL;
     uint32_t file = is_file ? file_behind(number) : file_named(standard_names[number], "");
     return fill(number, file, file_flags_of(fcntl(number, F_GETFL)), true);
 }
@@ -173,7 +176,7 @@ static struct descriptor *discover(int number, bool is_transfer)
     bool is_recorded = caller == CALLER_NEW_CHILD ? is_transfer && is_work_of_its_own(number) &&
                                                         furrow_wrapper_is_recording()
                                                   : caller > CALLER_PAUSED;
-    return is_recorded && fstat(number, &about) == 0 ? take_as_found(number, &about) : NULL;
+    return is_recorded && fstat(number, &about) == 0 ? take_as_found(number, &about, caller) : NULL;
 }
 
 struct descriptor *descriptor_discover(int number, bool is_transfer)
