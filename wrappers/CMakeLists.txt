@@ -8,6 +8,7 @@ function(furrow_wrapper_library name)
   set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
     LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR} INSTALL_RPATH $ORIGIN)
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/wrapper.pc.in ${target}.pc @ONLY)
+  set_property(GLOBAL APPEND PROPERTY FURROW_WRAPPER_LIBRARIES ${name})
   install(TARGETS ${target})
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${target}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
@@ -19,7 +20,7 @@ function(furrow_wrapper_module name)
   target_link_options(furrow_${name} PRIVATE -Wl,-z,nodelete -Wl,-z,now)
   set_target_properties(furrow_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR}/furrow
-    INSTALL_RPATH $ORIGIN/.. INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH $ORIGIN/..)
   install(TARGETS furrow_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/furrow)
 endfunction()
 

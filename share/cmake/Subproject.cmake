@@ -3,6 +3,11 @@
 # choose the flags, and no flag, build type, cache entry, target or test passes either way.
 include(ProcessorCount)
 
+if(CMAKE_CROSSCOMPILING AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+  message(FATAL_ERROR "As a subproject, Furrow must be able to run here. Cross-compile it apart, "
+    "as its docs/install.md shows, and link with pkg-config.")
+endif()
+
 set(build ${CMAKE_CURRENT_BINARY_DIR}/build)
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/install)
 if(NOT CMAKE_INSTALL_LIBDIR OR IS_ABSOLUTE "${CMAKE_INSTALL_LIBDIR}")
