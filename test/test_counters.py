@@ -116,11 +116,13 @@ def test_a_new_thread_does_not_zero_a_shared_event(scene):
 
 @needs_perf
 def test_threads_leave_the_program_its_descriptors(scene):
-    result = scene("threads", 40, counters=FAULTS, preexec_fn=limit_descriptors(64))
+    result = scene("threads", 40, counters=f"{FAULTS},{WORK}", preexec_fn=limit_descriptors(64))
     assert result.stdout == "opened 40\n"
     assert result.stderr.count("too few file descriptors") == 1
     missing = Counter(each is None for each in columns(result, FAULTS))
     assert missing[True] >= 25 and missing[False] >= 10
+    assert sum(each.get("worker;leaf", 0) for each in columns(result, WORK)) == sum(range(41))
+    assert result.judge()["metrics"]["leaf"][WORK] == sum(range(41))
 
 
 @needs_perf
@@ -143,15 +145,20 @@ def test_a_forked_child_counts_for_itself(scene):
 @needs_perf
 @pytest.mark.parametrize("multiplex", [False, True])
 def test_closed_descriptors_are_not_mistaken(scene, multiplex):
-    result = scene("closing", counters=FAULTS, multiplex=multiplex)
+    result = scene("closing", counters=f"{FAULTS},{MINOR}", multiplex=multiplex)
     assert result.stdout == "untouched\n"
-    assert result.stderr.count("closed their file descriptors") == 1
+    assert result.stderr.count("closed its file descriptor") == 1
     assert columns(result, FAULTS) == [None]
+    assert 300 <= columns(result, MINOR)[0]["main;touch"] < 300 + SLACK
+    assert set(result.judge()["metrics"]["touch"]) == {MINOR}
 
 
-def test_a_falling_event_is_refused(scene):
-    result = scene("falling", counters=WORK)
-    assert "went down" in result.stderr and columns(result, WORK) == [None]
+def test_a_falling_event_is_refused_and_its_neighbour_kept(scene):
+    result = scene("falling", counters=f"{WORK},{SHARED_WORK}")
+    assert f"{WORK} is missing on one thread or more: it went down" in result.stderr
+    assert columns(result, WORK) == [None]
+    assert columns(result, SHARED_WORK) == [{"main": 12, "main;leaf": 12}]
+    assert result.judge()["metrics"]["leaf"] == {SHARED_WORK: 12}
 
 
 def test_a_late_event_counts_and_one_that_never_comes_is_missing(scene):

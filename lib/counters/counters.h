@@ -37,12 +37,14 @@ struct counter_module {
     const struct counter_plan *(*plan)(const struct settings *settings,
                                        void (*say)(const char *sentence));
 
-    /* Starts counting on the calling thread. NULL, after one explanation a process, on failure. */
+    /* Starts counting on the calling thread, with the counters that it can have. NULL if memory
+     * ran out. Each counter that a thread cannot start or read is explained once a process. */
     struct counter_thread *(*start)(void);
 
     /* Stores the running totals of the counters that are not missing, in the plan's order. They
-     * never decrease. It keeps errno and is on the hot path. */
-    bool (*read)(struct counter_thread *thread, uint64_t *values);
+     * never decrease. Returns a bit for each that this thread has lost for good, and whose value
+     * means nothing. It keeps errno and is on the hot path. */
+    uint32_t (*read)(struct counter_thread *thread, uint64_t *values);
 
     /* On the thread itself, as it exits. */
     void (*stop)(struct counter_thread *thread);

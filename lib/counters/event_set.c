@@ -163,6 +163,6 @@ const char *papi_read_failure(int status)
     if (status == NEVER_RETURNED)
         return "an earlier read of a software-defined event never returned";
     if (status == PAPI_ESYS)
-        return "the program closed their file descriptors, or another tool took the CPU's counters";
+        return "the program closed its file descriptor, or another tool took the CPU's counters";
     return papi ? papi->strerror(status) : "getrusage failed";
 }

@@ -20,13 +20,15 @@ struct tap {
 struct reader {
     struct event_set set;
     struct tap *taps, *end;
+    const struct team *team;
 };
 
 struct counter_thread {
     int *error_number;
     struct reader *end;
+    uint32_t lost; /* bits, by place */
     pid_t process;
-    struct reader readers[]; /* one for each team, then the taps */
+    struct reader readers[]; /* room for one for each team, then the taps */
 };
 
 static struct plan plan;
@@ -40,20 +42,31 @@ static struct {
     struct event_set shared_set;
     const struct counter_thread *sharer; /* PAPI frees the shared set with this thread */
     bool has_shared_set;
-    atomic_bool has_explained_start, has_explained_read;
+    _Atomic uint32_t explained; /* bits: the counters that some thread has lost */
 } process;
 
-static void explain(const char *subject, const char *predicate, const char *cause)
+static void explain(const char *name, const char *predicate, const char *cause)
 {
+    struct short_text shown;
     char sentence[sizeof(struct error) + 256];
-    snprintf(sentence, sizeof sentence, "%s %s: %s", subject, predicate, cause);
+    snprintf(sentence, sizeof sentence, "%s %s: %s", excerpt(name, &shown), predicate, cause);
     say(sentence);
 }
 
-static void explain_once(atomic_bool *has_explained, const char *cause)
+static void lose(struct counter_thread *thread, const struct event *event, unsigned place,
+                 const char *cause)
 {
-    if (!atomic_exchange(has_explained, true))
-        explain("counters", "are missing on one thread or more", cause);
+    uint32_t bit = UINT32_C(1) << place;
+    bool is_news = !(thread->lost & bit) && !(atomic_fetch_or(&process.explained, bit) & bit);
+    thread->lost |= bit;
+    if (is_news)
+        explain(event->name, "is missing on one thread or more", cause);
+}
+
+static void lose_team(struct counter_thread *thread, const struct team *team, const char *cause)
+{
+    for (unsigned i = 0; i < team->count; i++)
+        lose(thread, team->events[i], team->places[i], cause);
 }
 
 static void take_lock(void)
@@ -90,11 +103,9 @@ static const struct counter_plan *make_plan(const struct settings *settings,
     take_lock();
     plan_make(&plan, settings, &(struct complaints){.say = say});
     release_lock();
-    for (unsigned i = 0; i < plan.summary.count; i++) {
-        struct short_text name;
+    for (unsigned i = 0; i < plan.summary.count; i++)
         if (plan.counters[i].missing)
-            explain(excerpt(plan.counters[i].name, &name), "is missing", plan.counters[i].missing);
-    }
+            explain(plan.counters[i].name, "is missing", plan.counters[i].missing);
     return &plan.summary;
 }
 
@@ -102,7 +113,7 @@ static void close_sets(struct counter_thread *thread)
 {
     for (const struct reader *reader = thread->readers; reader < thread->end; reader++)
         if (!reader->taps->event->is_process_wide)
-            team_close(&plan.teams[reader - thread->readers], &reader->set);
+            team_close(reader->team, &reader->set);
     if (thread == process.sharer)
         process.sharer = NULL;
     else
@@ -126,6 +137,7 @@ static void set_taps(struct reader *reader, const struct team *team, struct tap 
 {
     long long now[MOST_COUNTERS] = {0};
     reader->set.read(reader->set.handle, now);
+    reader->team = team;
     reader->taps = taps;
     reader->end = taps + team->count;
     for (unsigned i = 0; i < team->count; i++) {
@@ -137,87 +149,86 @@ static void set_taps(struct reader *reader, const struct team *team, struct tap 
     }
 }
 
-static bool open_sets(struct counter_thread *thread, struct error *why)
+static void open_sets(struct counter_thread *thread)
 {
     struct tap *taps = (struct tap *)&thread->readers[plan.team_count];
     papi_enter_thread();
     for (const struct team *team = plan.teams; team < plan.teams + plan.team_count; team++) {
-        if (!open_set(thread, team, why)) {
-            close_sets(thread);
-            return false;
-        }
-        set_taps(thread->end++, team, taps);
+        struct error why;
+        if (open_set(thread, team, &why))
+            set_taps(thread->end++, team, taps);
+        else
+            lose_team(thread, team, why.text);
         taps += team->count;
     }
-    return true;
 }
 
 static struct counter_thread *start(void)
 {
-    struct error why = {"out of memory"};
     struct counter_thread *thread =
         malloc(sizeof *thread + plan.team_count * sizeof(struct reader) +
                plan.working_count * sizeof(struct tap));
-    if (thread) {
-        *thread = (struct counter_thread){&errno, thread->readers, process.id};
-        take_lock();
-        bool has_opened = open_sets(thread, &why);
-        release_lock();
-        if (has_opened)
-            return thread;
+    if (!thread) {
+        for (unsigned i = 0; i < plan.team_count; i++)
+            lose_team(&(struct counter_thread){0}, &plan.teams[i], "out of memory");
+        return NULL;
     }
-    free(thread);
-    explain_once(&process.has_explained_start, why.text);
-    return NULL;
+    *thread = (struct counter_thread){&errno, thread->readers, .process = process.id};
+    take_lock();
+    open_sets(thread);
+    release_lock();
+    return thread;
 }
 
-/* A late event comes here until it no longer reads -1. An estimate may shrink as the kernel's
- * scale changes. */
-__attribute__((cold, noinline)) static bool take_lower(struct tap *tap, long long value,
-                                                       uint64_t *total)
+/* A late event comes here until it no longer reads -1. One that may dip keeps its highest value. */
+__attribute__((cold, noinline)) static uint64_t take_lower(struct counter_thread *thread,
+                                                           struct tap *tap, long long value)
 {
     if (tap->latest == AWAITED && value >= tap->start)
         tap->latest = value;
-    *total = tap->latest == AWAITED ? 0 : (uint64_t)(tap->latest - tap->start);
-    if (tap->event->is_multiplexed || tap->latest == value || tap->latest == AWAITED)
-        return true;
-    struct error cause;
-    struct short_text name;
-    fail(&cause, "%s went down, so it is no running count; leave it out",
-         excerpt(tap->event->name, &name));
-    explain_once(&process.has_explained_read, cause.text);
-    return false;
+    if (tap->latest == AWAITED)
+        return 0;
+    if (value < tap->latest && !tap->event->may_dip)
+        lose(thread, tap->event, tap->to, "it went down, so it is no running count; leave it out");
+    return (uint64_t)(tap->latest - tap->start);
 }
 
-static inline bool read_sets(struct counter_thread *thread, uint64_t *values)
+static int read_nothing(int handle, long long *values)
 {
+    (void)handle, (void)values;
+    return 0;
+}
+
+/* The set is left alone from now on: its descriptors may be the program's by now. */
+__attribute__((cold, noinline)) static void give_up_reading(struct counter_thread *thread,
+                                                            struct reader *reader, int status)
+{
+    lose_team(thread, reader->team, papi_read_failure(status));
+    reader->set.read = read_nothing;
+    reader->end = reader->taps;
+}
+
+/* PAPI has an errno of its own, but a software-defined event may call back into the program. */
+static uint32_t read_counters(struct counter_thread *thread, uint64_t *values)
+{
+    int error_number = *thread->error_number;
     long long raw[MOST_COUNTERS];
-    for (const struct reader *reader = thread->readers; reader < thread->end; reader++) {
+    for (struct reader *reader = thread->readers; reader < thread->end; reader++) {
         int status = reader->set.read(reader->set.handle, raw);
-        if (__builtin_expect(status != 0, 0)) {
-            explain_once(&process.has_explained_read, papi_read_failure(status));
-            return false;
-        }
+        if (__builtin_expect(status != 0, 0))
+            give_up_reading(thread, reader, status);
         for (struct tap *tap = reader->taps; tap < reader->end; tap++) {
             long long value = raw[tap->from];
             if (value >= tap->latest) {
                 tap->latest = value;
                 values[tap->to] = (uint64_t)(value - tap->start);
-            } else if (!take_lower(tap, value, &values[tap->to])) {
-                return false;
+            } else {
+                values[tap->to] = take_lower(thread, tap, value);
             }
         }
     }
-    return true;
-}
-
-/* PAPI has an errno of its own, but a software-defined event may call back into the program. */
-static bool read_counters(struct counter_thread *thread, uint64_t *values)
-{
-    int error_number = *thread->error_number;
-    bool has_read = read_sets(thread, values);
     *thread->error_number = error_number;
-    return has_read;
+    return thread->lost;
 }
 
 static void stop(struct counter_thread *thread)

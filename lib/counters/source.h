@@ -15,6 +15,7 @@ struct event {
     int component;
     int code; /* PAPI's, or the number of getrusage's field */
     bool is_multiplexed;
+    bool may_dip;         /* an estimate, or a preset that PAPI computes from several events */
     bool is_process_wide; /* all threads read one set */
     bool is_late;         /* reads -1 until the program registers it */
 };

@@ -86,6 +86,13 @@ static bool is_of_cpu_component(const struct event *event)
     return event->component == papi->get_component_index("perf_event");
 }
 
+static bool is_running_count(const PAPI_event_info_t *info)
+{
+    return (info->data_type == PAPI_DATATYPE_INT64 || info->data_type == PAPI_DATATYPE_UINT64) &&
+           info->value_type == PAPI_VALUETYPE_RUNNING_SUM &&
+           info->timescope == PAPI_TIMESCOPE_SINCE_START;
+}
+
 static bool describe(struct event *event, const struct settings *settings, struct error *why)
 {
     PAPI_event_info_t info = {0};
@@ -98,10 +105,11 @@ static bool describe(struct event *event, const struct settings *settings, struc
     if (!component)
         return explain_refusal(event->component, why);
     event->is_multiplexed = settings->multiplex && is_of_cpu_component(event);
+    event->may_dip = event->is_multiplexed || info.count > 1;
     event->is_process_wide = strcmp(component->name, "sde") == 0;
     if (event->is_process_wide && program_uses_papi())
         return fail(why, "%s", papi_read_failure(TAKEN_BY_PROGRAM));
-    return (info.data_type != PAPI_DATATYPE_FP64 && info.value_type != PAPI_VALUETYPE_ABSOLUTE) ||
+    return is_running_count(&info) ||
            fail(why,
                 "it is a level, such as a temperature, and Furrow adds up running counts only");
 }

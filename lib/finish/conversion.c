@@ -69,6 +69,7 @@ static bool convert(struct part *part, const struct part_request *request, bool 
     }
     profile_free(&nobody);
     free(conversion.readings);
+    free(conversion.measures);
     free(conversion.is_folded);
     free(conversion.region_ids);
     free(conversion.table_ids);

@@ -17,11 +17,10 @@ struct part_request {
     bool is_only_part;
 };
 
-/* The counters at every enter and leave. */
+/* Of the counters at every enter and leave, those that mean something on one thread. */
 struct measures {
-    uint32_t recorded;              /* values in a record */
-    uint32_t count;                 /* of those, the ones that mean something */
-    uint8_t places[LIMIT_MEASURES]; /* and where they are in it */
+    uint32_t count;
+    uint8_t places[LIMIT_MEASURES]; /* in a record */
     uint32_t metric;
 };
 
@@ -36,9 +35,10 @@ struct conversion {
     uint32_t **places; /* by thread and node of the journal: the profile's node that has its time */
     bool *is_folded; /* by definition: a muted function, whose time and callees go to its caller */
     uint32_t overflow_region;
-    struct measures measures;
     struct monitor_reading *readings; /* in order of time */
     size_t reading_count;
+    uint32_t recorded_measures; /* values in a record */
+    struct measures *measures;  /* by thread of the journal */
 };
 
 bool convert_journal(struct part *part, const struct part_request *request, struct error *error);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "finish/gpu_parts.h"
 #include "finish/io.h"
+#include "finish/measures.h"
 #include "finish/mpi.h"
 #include "finish/threads.h"
 
@@ -38,20 +39,20 @@ static OTF2_TimeStamp now(const struct player *player)
 static bool write_measures(struct player *player)
 {
     static const OTF2_Type types[LIMIT_MEASURES] = {[0 ... LIMIT_MEASURES - 1] = OTF2_TYPE_UINT64};
-    const struct conversion *conversion = player->replay->conversion;
+    const struct measures *kept = measures_of(player->replay->conversion, player->thread);
     if (player->is_writing && player->has_measures && !player->failure)
-        player->failure =
-            OTF2_EvtWriter_Metric(player->writer, NULL, now(player), conversion->measures.metric,
-                                  (uint8_t)conversion->measures.count, types, player->measures);
+        player->failure = OTF2_EvtWriter_Metric(player->writer, NULL, now(player), kept->metric,
+                                                (uint8_t)kept->count, types, player->measures);
     return player->is_writing && !player->failure;
 }
 
 static void take_measures(struct player *player, const struct event *event)
 {
-    const struct measures *measures = &player->replay->conversion->measures;
+    const struct conversion *conversion = player->replay->conversion;
+    const struct measures *measures = measures_of(conversion, player->thread);
     player->has_measures =
-        measures->count &&
-        event_payload(event, player->measures, measures->recorded * sizeof *player->measures);
+        measures->count && event_payload(event, player->measures,
+                                         conversion->recorded_measures * sizeof *player->measures);
     for (uint32_t i = 0; i < measures->count; i++)
         player->measures[i] = player->measures[measures->places[i]];
 }

@@ -47,31 +47,49 @@ static void mark_as_never_registered(struct conversion *conversion, const char *
     add_note(conversion->process, "%s is missing: %s.", texts[0], why);
 }
 
-/* The entry is their definitions, behind a NUL that tells it from the name of a user's counter. */
-static void add_metric_class(struct conversion *conversion)
+/* Returns a bit for each place of a record that has a counter which the program knew. */
+static uint32_t find_real_counters(struct conversion *conversion)
 {
     const struct journal *journal = conversion->journal;
-    struct measures *measures = &conversion->measures;
+    uint32_t real = 0, place = 0;
+    for (const struct journal_node *latest;
+         place < LIMIT_MEASURES && (latest = latest_of(journal, journal->threads, place));
+         place++) {
+        const char *content = definition_content(journal->definitions[latest->region]);
+        if (*content & MEASURE_IS_LATE && !has_counted(journal, place))
+            mark_as_never_registered(conversion, content);
+        else
+            real |= UINT32_C(1) << place;
+    }
+    conversion->recorded_measures = place;
+    return real;
+}
+
+/* The entry is their definitions, behind a NUL that tells it from the name of a user's counter. */
+static struct measures add_metric_class(struct conversion *conversion,
+                                        const struct journal_thread_view *thread, uint32_t real)
+{
+    const struct journal *journal = conversion->journal;
+    const struct journal_node *first = latest_of(journal, thread, 0);
+    struct measures kept = {0};
+    if (!first || first->ticks == MEASURES_FAILED || thread->about.device)
+        return kept;
     char *entry = NULL;
     size_t size = 0;
     (void)APPEND(entry, size);
-    for (const struct journal_node *latest;
-         measures->recorded < LIMIT_MEASURES &&
-         (latest = latest_of(journal, journal->threads, measures->recorded));
-         measures->recorded++) {
-        const struct journal_definition *definition = journal->definitions[latest->region];
-        const char *content = definition_content(definition);
-        if (*content & MEASURE_IS_LATE && !has_counted(journal, measures->recorded)) {
-            mark_as_never_registered(conversion, content);
+    for (uint32_t place = 0; place < conversion->recorded_measures; place++) {
+        const struct journal_node *latest = latest_of(journal, thread, place);
+        if (!latest || latest->ticks == MEASURE_LOST || !(real >> place & 1))
             continue;
-        }
+        const struct journal_definition *definition = journal->definitions[latest->region];
         for (uint32_t at = 0; at < definition->size; at++)
-            *APPEND(entry, size) = content[at];
-        measures->places[measures->count++] = (uint8_t)measures->recorded;
+            *APPEND(entry, size) = ((const char *)definition_content(definition))[at];
+        kept.places[kept.count++] = (uint8_t)place;
     }
-    if (measures->count)
-        measures->metric = keys_add(&conversion->part->tables[TABLE_COUNTERS], entry, size);
+    if (kept.count)
+        kept.metric = keys_add(&conversion->part->tables[TABLE_COUNTERS], entry, size);
     free(entry);
+    return kept;
 }
 
 void name_measures(struct conversion *conversion)
@@ -91,8 +109,10 @@ void name_measures(struct conversion *conversion)
         else if (kind == DEFINITION_FORMULA)
             profile_add_metric(profile, &(struct profile_metric){texts[0], texts[1], texts[2]});
     }
-    if (journal->thread_count)
-        add_metric_class(conversion);
+    uint32_t real = journal->thread_count ? find_real_counters(conversion) : 0;
+    conversion->measures = allocate(journal->thread_count, sizeof *conversion->measures);
+    for (uint32_t i = 0; i < journal->thread_count; i++)
+        conversion->measures[i] = add_metric_class(conversion, &journal->threads[i], real);
 }
 
 static void add_column(const struct conversion *conversion, const struct journal_thread_view *from,
@@ -116,18 +136,13 @@ static void add_column(const struct conversion *conversion, const struct journal
 void convert_measures(const struct conversion *conversion, const struct journal_thread_view *from,
                       const uint32_t *places, struct profile_thread *thread)
 {
-    const struct journal_node *first = latest_of(conversion->journal, from, 0);
-    if (!first || first->ticks == MEASURES_FAILED || from->about.device)
-        return;
-    for (uint32_t i = 0; i < conversion->measures.count; i++) {
-        const struct journal_node *latest =
-            latest_of(conversion->journal, from, conversion->measures.places[i]);
-        if (latest)
-            add_column(conversion, from, places, thread, latest);
-    }
+    const struct measures *kept = measures_of(conversion, from);
+    for (uint32_t i = 0; i < kept->count; i++)
+        add_column(conversion, from, places, thread,
+                   latest_of(conversion->journal, from, kept->places[i]));
 }
 
-/* The entry is its name, perhaps followed by a NUL and its unit. */
+/* The entry is its name, perhaps followed by a NUL and its unit. Not only CPU threads record it. */
 static void define_user_counter(struct definer *definer, OTF2_MetricRef id,
                                 OTF2_MetricMemberRef member, const char *entry, size_t size)
 {
@@ -141,7 +156,7 @@ static void define_user_counter(struct definer *definer, OTF2_MetricRef id,
                       OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, 0, unit));
     definer_check(definer, OTF2_GlobalDefWriter_WriteMetricClass(definer->writer, id, 1, &member,
                                                                  OTF2_METRIC_ASYNCHRONOUS,
-                                                                 OTF2_RECORDER_KIND_CPU));
+                                                                 OTF2_RECORDER_KIND_UNKNOWN));
 }
 
 /* As Score-P writes them. Returns the number of members. */

@@ -5,8 +5,14 @@
 #include "finish/conversion.h"
 #include "finish/gpu_parts.h"
 
-/* Adds them to the profile, and those that counted as one entry to TABLE_COUNTERS. */
+/* Adds them to the profile, and those that a thread has kept as one entry to TABLE_COUNTERS. */
 void name_measures(struct conversion *conversion);
+
+static inline const struct measures *measures_of(const struct conversion *conversion,
+                                                 const struct journal_thread_view *thread)
+{
+    return &conversion->measures[thread - conversion->journal->threads];
+}
 
 /* `places` has the profile's node for each call in the journal's tree. */
 void convert_measures(const struct conversion *conversion, const struct journal_thread_view *from,

@@ -175,9 +175,9 @@ struct window window_fit(const struct conversion *conversion, struct window wind
     const struct journal *journal = conversion->journal;
     struct meter meter = {journal,
                           .call_cost = call_event_cost(conversion->part->profile.region_count)};
-    if (conversion->measures.recorded)
+    if (conversion->recorded_measures)
         meter.measures_cost =
-            record_cost(RECORD_MEASURES, conversion->measures.recorded * sizeof(uint64_t));
+            record_cost(RECORD_MEASURES, conversion->recorded_measures * sizeof(uint64_t));
     bytes -= MIN(bytes, overhead(conversion, bytes));
     uint64_t words = 0;
     for (uint32_t i = 0; i < journal->thread_count; i++)

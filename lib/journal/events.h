@@ -35,7 +35,7 @@ enum record_type {
     RECORD_MARK,    /* its text */
     RECORD_PAUSE,
     RECORD_RESUME,
-    RECORD_MEASURES, /* 64-bit totals for the next enter or leave; none once counting has failed */
+    RECORD_MEASURES,          /* 64-bit totals for the next enter or leave */
     RECORD_FIRST_MPI = 32,    /* see journal/mpi.h */
     RECORD_FIRST_THREAD = 64, /* see journal/threads.h */
     RECORD_FIRST_IO = 96,     /* see journal/io.h */

@@ -281,8 +281,10 @@ static inline size_t padded_to_8(size_t size)
 enum { NODE_ROOT, NODE_OVERFLOW, NODE_FIRST_CALL };
 
 /* A node of a DEFINITION_MEASURE sums that counter over its parent's calls, in its stopwatch. The
- * root's have the latest value in `calls`; its first has this in `ticks` if counting failed. */
+ * root's have the latest value in `calls`; in `ticks`, the first has MEASURES_FAILED if the thread
+ * could count nothing, and any has MEASURE_LOST if that counter failed. */
 #define MEASURES_FAILED 2
+#define MEASURE_LOST 4
 
 struct journal_node {
     uint64_t calls;

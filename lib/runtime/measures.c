@@ -61,12 +61,12 @@ void measures_plan(void)
     process.measure_count = is_defined ? count : 0;
 }
 
-/* The thread's counts are then missing as a whole, rather than wrong. */
-static void give_up(struct thread *thread)
+/* Those counters are then missing for all of the thread's life, rather than wrong. */
+__attribute__((cold, noinline)) static void mark_as_lost(struct thread *thread, uint32_t lost)
 {
-    PUBLISH(thread->nodes[NODE_FIRST_CALL].ticks, MEASURES_FAILED);
-    thread->is_measuring = false;
-    timeline_put_record(thread, RECORD_MEASURES, thread->slot->last_ticks, NULL, 0);
+    for (uint32_t rest = lost; rest; rest &= rest - 1)
+        PUBLISH(thread->nodes[NODE_FIRST_CALL + __builtin_ctz(rest)].ticks, MEASURE_LOST);
+    thread->is_measuring = (unsigned)__builtin_popcount(lost) < process.measure_count;
 }
 
 void measures_start(struct thread *thread)
@@ -74,9 +74,9 @@ void measures_start(struct thread *thread)
     if (!process.measure_count)
         return;
     thread->counters = module->start();
-    thread->is_measuring = true;
+    thread->is_measuring = thread->counters;
     if (!thread->counters)
-        give_up(thread);
+        PUBLISH(thread->nodes[NODE_FIRST_CALL].ticks, MEASURES_FAILED);
     /* Throttling must not take the time of reading them for a function's own. */
     uint64_t quickest = UINT32_MAX;
     for (int round = 0; round < 4; round++) {
@@ -95,21 +95,22 @@ void measures_stop(struct thread *thread)
     thread->counters = NULL;
 }
 
-static inline bool read_values(struct thread *thread)
+static inline void read_values(struct thread *thread)
 {
     thread->is_reading = true;
-    bool has_read = !thread->counters || module->read(thread->counters, thread->values);
+    uint32_t lost = thread->counters ? module->read(thread->counters, thread->values) : 0;
     thread->is_reading = false;
-    if (UNLIKELY(!has_read))
-        give_up(thread);
-    return has_read;
+    if (UNLIKELY(lost))
+        mark_as_lost(thread, lost);
 }
 
 void measures_read(struct thread *thread)
 {
-    if (thread->is_measuring && read_values(thread))
-        for (unsigned i = 0; i < process.measure_count; i++)
-            thread->nodes[NODE_FIRST_CALL + i].calls = thread->values[i];
+    if (!thread->is_measuring)
+        return;
+    read_values(thread);
+    for (unsigned i = 0; i < process.measure_count; i++)
+        thread->nodes[NODE_FIRST_CALL + i].calls = thread->values[i];
 }
 
 __attribute__((noinline)) static void put_long_record(struct thread *thread, uint64_t ticks,
@@ -121,10 +122,7 @@ __attribute__((noinline)) static void put_long_record(struct thread *thread, uin
 
 void measures_put(struct thread *thread, uint32_t node, uint64_t ticks, bool is_enter)
 {
-    if (UNLIKELY(!read_values(thread))) {
-        timeline_make_room(thread, 1);
-        return;
-    }
+    read_values(thread);
     const unsigned count = process.measure_count;
     struct journal_node *latest = &thread->nodes[NODE_FIRST_CALL];
     struct journal_node *totals = &thread->nodes[node + 1];

@@ -146,7 +146,9 @@ int main(int argc, char **argv)
         run_late();
     } else if (strcmp(scene, "falling") == 0) {
         leaf(5);
-        leaf(-3);
+        work -= 3;
+        leaf(0);
+        leaf(7);
     } else {
         run_tree();
     }
