@@ -132,11 +132,25 @@ static bool choose_wrapper(const struct request *request, const struct program *
                 request->mpi);
 }
 
-/* After what the user has there: a sanitizer, for one, must come first. */
-static void append_to(const char *variable, const char *item)
+/* How much of the list must stay in front: a sanitizer insists on being first. */
+static size_t sanitizer_length(const char *list)
 {
-    const char *before = getenv(variable);
-    char *value = before && *before ? format_text("%s:%s", before, item) : copy_text(item);
+    size_t length = strcspn(list, ": ");
+    return memmem(list, length, "san.so", strlen("san.so")) ||
+                   memmem(list, length, "clang_rt.", strlen("clang_rt."))
+               ? length
+               : 0;
+}
+
+/* After what the user has there; but to see any malloc, an item must come before an allocator. */
+static void add_to(const char *variable, const char *item, bool goes_first)
+{
+    const char *list = getenv(variable);
+    list = list ? list : "";
+    size_t kept = goes_first ? sanitizer_length(list) : strlen(list);
+    const char *rest = list + kept + strspn(list + kept, ": ");
+    char *value =
+        format_text("%.*s%s%s%s%s", (int)kept, list, kept ? ":" : "", item, *rest ? ":" : "", rest);
     setenv(variable, value, true);
     free(value);
 }
@@ -150,8 +164,8 @@ static bool preload(const char *directory, const char *suffix, const char *name,
                      (!strchr(path, ':') || fail(error, "cannot preload %s: it has a colon", path));
     bool has_blank = strchr(path, ' ');
     if (has_blank)
-        append_to("LD_LIBRARY_PATH", directory);
-    append_to("LD_PRELOAD", has_blank ? basename(path) : path);
+        add_to("LD_LIBRARY_PATH", directory, false);
+    add_to("LD_PRELOAD", has_blank ? basename(path) : path, strcmp(name, "memory") == 0);
     free(path);
     return is_usable;
 }
@@ -171,7 +185,11 @@ static bool preload_switched(const struct settings *settings, const char *direct
     const struct {
         const char *name;
         bool is_wanted;
-    } libraries[] = {{"io", settings->io}, {"memory", settings->memory}};
+    } libraries[] = {{"openmp", settings->openmp},
+                     {"pthread", settings->pthreads},
+                     {"locks", settings->locks},
+                     {"io", settings->io},
+                     {"memory", settings->memory}};
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (libraries[i].is_wanted && !preload(directory, "-", libraries[i].name, error))
             return false;

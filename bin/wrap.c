@@ -12,7 +12,7 @@
 
 static const char usage[] =
     "Usage: furrow wrap [OPTION] COMPILER [ARGUMENTS]\n\n"
-    "Runs the compiler so that the program records its functions and its MPI calls. It may be\n"
+    "Runs the compiler so that the program records its functions, MPI and OpenMP. It may be\n"
     "gcc, g++, gfortran, clang, clang++, nvcc or an MPI compiler. The exit status is its own.\n\n"
     "  --show   Print the command instead of running it\n"
     "  --flags  Print only the flags that instrument, one a line\n\n"
@@ -95,14 +95,19 @@ static char *add_mpi_wrappers(struct plan *plan)
 }
 
 /* Before the user's libraries, since MPI and the C and C++ libraries have functions of the same
- * names. From here on nothing is dropped as not needed: the wrappers define all of MPI. */
+ * names. From here on nothing is dropped as not needed: the wrappers define all of MPI, and much of
+ * libgomp. */
 static char *add_first_libraries(struct plan *plan)
 {
     tell_linker(plan, (char *[]){"--push-state", "--no-as-needed", NULL});
     char *mpi = add_mpi_wrappers(plan);
+    bool adds_openmp = plan->job.has_openmp && !plan->job.is_static;
+    if (adds_openmp)
+        add_library(plan, "-", "openmp", ".so");
     if (!plan->job.is_static)
         add_library(plan, "", "", ".so");
-    tell_linker(plan, (char *[]){"--pop-state", mpi ? "--no-as-needed" : NULL, NULL});
+    tell_linker(plan,
+                (char *[]){"--pop-state", mpi || adds_openmp ? "--no-as-needed" : NULL, NULL});
     return mpi;
 }
 

@@ -50,6 +50,7 @@ static void read_input(struct reader *reader, const char *word)
     reader->has_link_input |= !is_header;
     if (is_one_of(word, "*.so *.so.*"))
         words_add(&reader->job->libraries, "%s", word);
+    reader->job->has_openmp |= is_one_of(word, "*/libgomp.so* */libomp.so* */libiomp5.so*");
 }
 
 static void keep(struct words *words, const char *option, const char *value)
@@ -76,6 +77,8 @@ static void read_option(struct reader *reader, const char *option, const char *v
     reader->only_asks |= is_one_of(option, asking);
     job->only_preprocesses |= is_one_of(option, preprocessing);
     job->is_static |= is_one_of(option, "-static --static -static-pie");
+    job->has_openmp |=
+        is_one_of(option, "-fopenmp -fopenmp=* -[qf]iopenmp -qopenmp -lgomp -lomp -liomp5");
     job->has_hooks |= is_one_of(option, "-finstrument-functions -finstrument-functions-[ao]*");
     job->is_self_test |= value && strcmp(option, "-o") == 0 && is_one_of(value, self_tests);
 }

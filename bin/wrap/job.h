@@ -12,7 +12,7 @@ struct job {
     bool has_source;        /* other than assembly */
     bool only_preprocesses; /* or checks the syntax */
     bool links;             /* a program or a shared library */
-    bool is_static;
+    bool is_static, has_openmp;
     bool offloads;     /* as clang does when it compiles the same source for a device too */
     bool has_hooks;    /* the user has chosen the instrumentation */
     bool is_self_test; /* a build system is trying out the compiler */

@@ -1,19 +1,21 @@
 #include "finish/call_tree.h"
 
+#include "base/kernel.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "finish/graft.h"
 #include "finish/measures.h"
 #include "finish/regions.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #define SHORTEST_KEPT_NS 100000000U /* more than a wait for a core is likely to explain */
 #define OVERFLOW_NAME "(beyond the call tree's limits)"
 
-/* Clones of a function have nodes of their own in the journal, and share one here. */
-static uint32_t node_for(struct profile_thread *thread, struct keys *paths, uint32_t parent,
-                         uint32_t region)
+uint32_t node_for(struct profile_thread *thread, struct keys *paths, uint32_t parent,
+                  uint32_t region)
 {
     const uint32_t key[] = {parent, region};
     uint32_t index = keys_add(paths, key, sizeof key);
@@ -23,10 +25,18 @@ static uint32_t node_for(struct profile_thread *thread, struct keys *paths, uint
     return index;
 }
 
+/* A path without calls, such as the copy of a master's on a worker, grows to hold its children. */
 void keep_children_within_parents(const struct profile_thread *thread, uint64_t *first_total,
                                   size_t stride)
 {
     uint64_t *unspent = allocate(thread->node_count, sizeof *unspent);
+    for (uint32_t i = thread->node_count; i-- > 0;) {
+        uint64_t *total = (uint64_t *)((char *)first_total + i * stride);
+        if (!thread->nodes[i].calls)
+            *total = MAX(*total, unspent[i]);
+        if (thread->nodes[i].parent != PROFILE_NO_NODE)
+            unspent[thread->nodes[i].parent] += *total;
+    }
     for (uint32_t i = 0; i < thread->node_count; i++) {
         uint64_t *total = (uint64_t *)((char *)first_total + i * stride);
         uint32_t parent = thread->nodes[i].parent;
@@ -47,6 +57,7 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
     uint32_t *places = allocate(from->about.node_count, sizeof *places);
     conversion->places[from - conversion->journal->threads] = places;
     places[NODE_ROOT] = PROFILE_NO_NODE;
+    struct graft graft = {conversion, .thread = thread, .paths = &paths};
     uint64_t overflow_calls = 0;
     uint32_t innermost_open = NODE_ROOT;
     for (uint32_t i = NODE_FIRST_CALL; i < from->about.node_count; i++) {
@@ -60,8 +71,9 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
                 node_for(thread, &paths, PROFILE_NO_NODE, conversion->overflow_region);
             overflow_calls += node->calls;
         }
-        uint32_t own =
-            node_for(thread, &paths, places[node->parent], conversion->region_ids[node->region]);
+        uint32_t parent =
+            node->parent == NODE_ROOT ? graft_origin(&graft, node) : places[node->parent];
+        uint32_t own = node_for(thread, &paths, parent, conversion->region_ids[node->region]);
         bool is_folded = conversion->is_folded[node->region];
         places[i] = is_folded ? places[node->parent] : own;
         thread->nodes[own].calls += node->calls;
@@ -71,6 +83,7 @@ static uint64_t convert_tree(struct conversion *conversion, const struct journal
             innermost_open = i;
     }
     thread->last_node = places[innermost_open];
+    graft_free(&graft);
     if (thread->node_count)
         keep_children_within_parents(thread, &thread->nodes->total_ns, sizeof *thread->nodes);
     convert_measures(conversion, from, places, thread);
@@ -126,6 +139,25 @@ static void find_muted(struct conversion *conversion)
     free(facts);
 }
 
+/* A thread that still runs may have been named since its first event. */
+static char *name_thread(const struct journal *journal, const struct journal_thread_view *thread)
+{
+    struct journal_identity here = {0};
+    char name[sizeof thread->about.name + 1] = "";
+    if (journal->status->ending && !journal->status->writer_gone && !thread->has_ended &&
+        !thread->about.device) {
+        char *path =
+            format_text("/proc/%u/task/%u/comm", journal->identity->pid, thread->about.tid);
+        journal_identify_host(&here);
+        size_t length = strcmp(here.boot_id, journal->identity->boot_id) == 0
+                            ? read_small_file(path, name, sizeof name)
+                            : 0;
+        name[length - (length > 0)] = '\0';
+        free(path);
+    }
+    return copy_text(*name ? name : thread->about.name);
+}
+
 void convert_call_trees(struct conversion *conversion)
 {
     const struct journal *journal = conversion->journal;
@@ -138,7 +170,7 @@ void convert_call_trees(struct conversion *conversion)
         struct profile_thread *thread = APPEND(process->threads, process->thread_count);
         thread->number = about->number;
         thread->location = (uint64_t)about->number << 32 | journal->identity->number;
-        thread->name = copy_text(about->name);
+        thread->name = name_thread(journal, &journal->threads[i]);
         thread->took_signal = journal->status->ending == JOURNAL_SIGNALLED &&
                               journal->status->ending_tid == about->tid;
         overflow_calls += convert_tree(conversion, &journal->threads[i], thread);

@@ -11,6 +11,7 @@
 #include "finish/samples.h"
 #include "finish/summary.h"
 #include "finish/tallies.h"
+#include "finish/threads.h"
 #include "finish/timeline.h"
 
 #include <stdlib.h>
@@ -29,6 +30,7 @@ static void add_member(struct conversion *conversion)
     convert_call_trees(conversion);
     convert_tallies(conversion);
     convert_gpu(conversion);
+    convert_parallel_regions(conversion);
     convert_io(conversion);
     convert_heap(conversion);
     summarize_process(conversion);
@@ -36,9 +38,13 @@ static void add_member(struct conversion *conversion)
     for (uint32_t i = 0; i < conversion->journal->thread_count; i++)
         free(conversion->places[i]);
     free((void *)conversion->places);
+    find_rosters(conversion);
     struct member member = {.has_trace = conversion->request->wants_trace &&
                                          conversion->journal->identity->trace &&
                                          convert_timeline(conversion)};
+    free(conversion->rosters.list);
+    if (!member.has_trace)
+        keys_free(&part->tables[TABLE_TEAMS]);
     separate_streams(conversion);
     part->facts.lacks_messages |= !member.has_trace;
     for (enum table table = 0; table < TABLE_COUNT; table++)

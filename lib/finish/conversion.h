@@ -24,6 +24,15 @@ struct measures {
     uint32_t metric;
 };
 
+/* Who was in which team: entries of TABLE_TEAMS. */
+struct rosters {
+    struct roster {
+        uint32_t team, first_use, entry;
+    } * list; /* sorted */
+    uint32_t count;
+    uint32_t all_threads; /* for pthreads */
+};
+
 /* A part in the making. */
 struct conversion {
     const struct part_request *request;
@@ -39,6 +48,7 @@ struct conversion {
     size_t reading_count;
     uint32_t recorded_measures; /* values in a record */
     struct measures *measures;  /* by thread of the journal */
+    struct rosters rosters;
 };
 
 bool convert_journal(struct part *part, const struct part_request *request, struct error *error);

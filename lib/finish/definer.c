@@ -27,3 +27,12 @@ OTF2_StringRef definer_own_string(struct definer *definer, char *text)
     free(text);
     return id;
 }
+
+OTF2_GroupRef definer_group(struct definer *definer, OTF2_GroupType type, OTF2_Paradigm paradigm,
+                            const uint64_t *members, uint32_t count)
+{
+    definer_check(definer, OTF2_GlobalDefWriter_WriteGroup(
+                               definer->writer, definer->group_count, definer_string(definer, ""),
+                               type, paradigm, OTF2_GROUP_FLAG_NONE, count, members));
+    return definer->group_count++;
+}

@@ -24,4 +24,8 @@ OTF2_StringRef definer_string(struct definer *definer, const char *text);
 /* The same, and frees the text. */
 OTF2_StringRef definer_own_string(struct definer *definer, char *text);
 
+/* A group without a name, such as a communicator's. */
+OTF2_GroupRef definer_group(struct definer *definer, OTF2_GroupType type, OTF2_Paradigm paradigm,
+                            const uint64_t *members, uint32_t count);
+
 #endif

@@ -25,6 +25,7 @@ struct player {
     bool is_writing, is_past_window;
     uint32_t *stack; /* of regions */
     size_t depth, capacity;
+    struct brackets brackets;
     bool has_measures;
     OTF2_MetricValue measures[LIMIT_MEASURES];
     OTF2_ErrorCode failure;
@@ -33,6 +34,12 @@ struct player {
 static OTF2_TimeStamp now(const struct player *player)
 {
     return journal_time(player->journal, player->ticks);
+}
+
+static struct record_writer writer_of(const struct player *player, uint64_t previous_ticks)
+{
+    return (struct record_writer){player->replay->conversion, player->writer, now(player),
+                                  journal_time(player->journal, previous_ticks), player->failure};
 }
 
 /* True if the enter or leave that they belong to is to be written. */
@@ -74,6 +81,11 @@ static void leave_down_to(struct player *player, size_t depth)
         uint32_t region = player->stack[--player->depth];
         if (region != DROPPED && write_measures(player))
             player->failure = OTF2_EvtWriter_Leave(player->writer, NULL, now(player), region);
+        if (player->depth < player->brackets.floor) {
+            struct record_writer writer = writer_of(player, player->ticks);
+            close_brackets(&writer, &player->brackets, player->depth);
+            player->failure = writer.failure;
+        }
     }
 }
 
@@ -152,12 +164,11 @@ static bool synchronize(struct player *player, const struct event *event)
 static bool write_foreign_record(struct player *player, const struct event *event,
                                  uint64_t previous_ticks)
 {
-    struct record_writer writer = {player->replay->conversion, player->writer, now(player),
-                                   journal_time(player->journal, previous_ticks), player->failure};
+    struct record_writer writer = writer_of(player, previous_ticks);
     bool is_sound = event->type >= RECORD_FIRST_GPU  ? write_gpu_record(&writer, event)
                     : event->type >= RECORD_FIRST_IO ? write_io_record(&writer, event)
                     : event->type >= RECORD_FIRST_THREAD
-                        ? write_thread_record(&writer, event)
+                        ? write_thread_record(&writer, &player->brackets, player->depth, event)
                         : event->type >= RECORD_FIRST_MPI && write_mpi_record(&writer, event);
     player->failure = player->failure ? player->failure : writer.failure;
     return is_sound;
@@ -224,6 +235,7 @@ static const uint32_t *play_plain_calls(struct player *player, const uint32_t *n
     const uint64_t last_ticks = player->replay->window.to;
     OTF2_EvtWriter *writer = player->writer;
     uint32_t *stack = player->stack;
+    const size_t floor = player->brackets.floor;
     size_t depth = player->depth;
     struct event event = {.ticks = player->ticks};
     OTF2_ErrorCode failure = player->failure;
@@ -232,7 +244,7 @@ static const uint32_t *play_plain_calls(struct player *player, const uint32_t *n
         if (!after || event.ticks > last_ticks)
             break;
         OTF2_TimeStamp time = journal_time(&journal, event.ticks);
-        if (event.form == FORM_LEAVE && depth > 0) {
+        if (event.form == FORM_LEAVE && depth > floor) {
             if (stack[--depth] != DROPPED)
                 failure = OTF2_EvtWriter_Leave(writer, NULL, time, stack[depth]);
         } else if (event.form == FORM_ENTER && depth < player->capacity &&
@@ -296,12 +308,20 @@ bool replay_thread(struct replay *replay, const struct journal_thread_view *thre
     play_chunks(&player);
     if (!player.is_writing)
         start_writing(&player);
+    bool is_idle = thread->end_ticks < replay->window.to && !player.is_past_window;
+    player.ticks = is_idle ? MAX(player.ticks, thread->end_ticks) : replay->window.to;
+    if (is_idle)
+        leave_down_to(&player, 0);
     bool is_cut = replay->end_mark &&
                   (player.depth || player.is_past_window || thread == player.journal->threads);
     player.ticks = replay->window.to;
     if (is_cut)
         write_mark(&player, replay->end_mark, LIMIT_TEXT_BYTES);
     leave_down_to(&player, 0);
+    struct record_writer closer = writer_of(&player, player.ticks);
+    close_thread(&closer, &player.brackets);
+    player.failure = closer.failure;
+    free(player.brackets.list);
     if (is_cut)
         write_switch(&player, OTF2_MEASUREMENT_OFF);
     free(player.stack);

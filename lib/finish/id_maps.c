@@ -1,6 +1,7 @@
 #include "finish/id_maps.h"
 
 #include "finish/gpu_parts.h"
+#include "finish/threads.h"
 
 #include <sys/param.h>
 
@@ -17,30 +18,34 @@ static const struct {
 
 enum { MAPPING_COUNT = sizeof mappings / sizeof *mappings };
 
-/* NULL if no id changes. */
-static OTF2_IdMap *make_map(const struct id_map *map, bool *has_failed)
-{
-    OTF2_IdMap *made = NULL;
-    for (uint32_t i = 0; i < map->count && !*has_failed; i++) {
-        if (map->ids[i] == map->first + i)
-            continue;
-        made = made ? made : OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, map->count);
-        *has_failed = !made || OTF2_IdMap_AddIdPair(made, map->first + i, map->ids[i]);
-    }
-    return made;
-}
-
 struct map_writer {
     OTF2_Archive *archive;
-    OTF2_IdMap *maps[MAPPING_COUNT];
+    OTF2_CommRef first_team;
+    OTF2_IdMap *maps[MAPPING_COUNT]; /* NULL where no id changes */
     bool has_maps, has_failed;
 };
 
+static void add_pair(struct map_writer *it, OTF2_IdMap **map, uint32_t from, uint32_t to)
+{
+    if (from == to || it->has_failed)
+        return;
+    *map = *map ? *map : OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, 64);
+    it->has_failed = !*map || OTF2_IdMap_AddIdPair(*map, from, to);
+    it->has_maps = true;
+}
+
 static void make_maps(struct map_writer *it, const struct member *member)
 {
+    const struct id_map *teams = &member->maps[TABLE_TEAMS];
     for (size_t i = 0; i < MAPPING_COUNT; i++) {
-        it->maps[i] = make_map(&member->maps[mappings[i].table], &it->has_failed);
-        it->has_maps |= it->maps[i] != NULL;
+        const struct id_map *map = &member->maps[mappings[i].table];
+        it->maps[i] = NULL;
+        for (uint32_t id = 0; id < map->count; id++)
+            add_pair(it, &it->maps[i], map->first + id, map->ids[id]);
+        for (uint32_t id = 0;
+             mappings[i].type == OTF2_MAPPING_COMM && id < teams->first + teams->count; id++)
+            add_pair(it, &it->maps[i], FIRST_TEAM_IN_EVENTS + id,
+                     it->first_team + (id < teams->first ? id : teams->ids[id - teams->first]));
     }
 }
 
@@ -86,7 +91,7 @@ static void write_stream_maps(struct map_writer *it, struct member member,
 
 bool write_id_maps(const struct part *run, OTF2_Archive *archive)
 {
-    struct map_writer writer = {.archive = archive};
+    struct map_writer writer = {archive, .first_team = first_team_communicator(run)};
     uint32_t gpu_window = part_table_size(run, TABLE_WINDOWS);
     for (uint32_t i = 0; !writer.has_failed && i < run->member_count; i++) {
         const struct profile_process *process = &run->profile.processes[i];
@@ -104,5 +109,5 @@ uint32_t longest_id_map(const struct part *run)
     for (uint32_t i = 0; i < run->member_count; i++)
         for (enum table table = 0; table < TABLE_COUNT; table++)
             longest = MAX(longest, run->members[i].maps[table].count);
-    return longest;
+    return longest + part_table_size(run, TABLE_TEAMS);
 }

@@ -14,6 +14,7 @@ enum table {
     TABLE_REGIONS, /* stays empty: the regions are in the profile */
     TABLE_MARKS,
     TABLE_PATHS, /* of the files that POSIX and stdio calls name */
+    TABLE_TEAMS, /* see finish/threads.h */
     TABLE_COUNTERS,
     TABLE_GROUPS,
     TABLE_COMMUNICATORS,

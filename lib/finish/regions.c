@@ -1,10 +1,13 @@
 #include "finish/regions.h"
 
 #include "base/memory.h"
+#include "journal/threads.h"
 #include "symbols/names.h"
 #include "symbols/symbols.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,69 +96,105 @@ static struct symbols *symbols_of(struct namer *namer, struct module *module)
     return module->symbols = open_module_symbols(namer->conversion, module->about);
 }
 
-static struct module *module_of(const struct namer *namer, const struct journal_function *place)
+/* Some code of the program. Until it is looked up, its name is module+offset. */
+struct place {
+    struct module *module; /* may be NULL */
+    char *path;
+    struct symbol symbol;
+    char made_up[NAME_MAX + 32];
+};
+
+static void find_place(const struct namer *namer, const struct journal_function *code,
+                       struct place *place)
 {
-    return place->module == NO_MODULE ? NULL : &namer->modules[place->module];
+    place->module = code->module == NO_MODULE ? NULL : &namer->modules[code->module];
+    place->path = place->module ? (char *)place->module->about->path : "";
+    snprintf(place->made_up, sizeof place->made_up, UNNAMED_FUNCTION, basename(place->path),
+             code->offset);
+    place->symbol = (struct symbol){place->made_up, place->made_up, "", .offset = code->offset};
+}
+
+static uint32_t add_placed_region(struct profile *profile, const struct place *place,
+                                  enum region_role role)
+{
+    bool has_own_group = role == ROLE_FUNCTION && *place->path;
+    return profile_add_region(
+        profile, &(struct profile_region){
+                     .name = (char *)place->symbol.name,
+                     .mangled = (char *)place->symbol.mangled,
+                     .file = (char *)place->symbol.file,
+                     .module = place->path,
+                     .group = has_own_group ? basename(place->path) : (char *)groups[role],
+                     .offset = place->symbol.offset,
+                     .line = place->symbol.line,
+                     .role = role,
+                 });
 }
 
 static uint32_t add_function(struct namer *namer, const struct journal_function *function)
 {
-    struct module *module = module_of(namer, function);
-    const char *path = module ? module->about->path : "";
-    uint32_t id = recall(namer, place_key(NO_ID, path, function->offset));
+    struct place it;
+    find_place(namer, function, &it);
+    uint32_t id = recall(namer, place_key(NO_ID, it.path, function->offset));
     if (id != NO_ID)
         return id;
-    char *made_up = format_text(UNNAMED_FUNCTION, basename(path), function->offset);
-    struct symbol symbol = {
-        .name = made_up, .mangled = made_up, .file = "", .offset = function->offset};
-    if (symbols_of(namer, module) && !symbols_find(module->symbols, function->offset, &symbol))
-        module->unnamed_functions++;
-    namer->homeless_functions += !module;
-    id = profile_add_region(namer->profile,
-                            &(struct profile_region){
-                                .name = (char *)symbol.name,
-                                .mangled = (char *)symbol.mangled,
-                                .file = (char *)symbol.file,
-                                .module = (char *)path,
-                                .group = *path ? basename(path) : (char *)groups[ROLE_FUNCTION],
-                                .offset = symbol.offset,
-                                .line = symbol.line,
-                                .role = ROLE_FUNCTION,
-                            });
-    free(made_up);
-    return id;
+    if (symbols_of(namer, it.module) &&
+        !symbols_find(it.module->symbols, function->offset, &it.symbol))
+        it.module->unnamed_functions++;
+    namer->homeless_functions += !it.module;
+    return add_placed_region(namer->profile, &it, ROLE_FUNCTION);
+}
+
+static bool look_up_call(struct namer *namer, struct place *place, uint64_t offset)
+{
+    return symbols_of(namer, place->module) &&
+           symbols_find_call(place->module->symbols, offset, &place->symbol);
 }
 
 static uint32_t add_site(struct namer *namer, uint32_t region,
                          const struct journal_function *caller)
 {
-    struct module *module = module_of(namer, caller);
-    const char *path = module ? module->about->path : "";
-    uint32_t id = recall(namer, place_key(region, path, caller->offset));
+    struct place it;
+    find_place(namer, caller, &it);
+    uint32_t id = recall(namer, place_key(region, it.path, caller->offset));
     if (id != NO_ID)
         return id;
-    char *made_up = format_text(UNNAMED_FUNCTION, basename(path), caller->offset);
-    struct symbol symbol = {.name = made_up, .file = ""};
-    if (symbols_of(namer, module))
-        symbols_find_call(module->symbols, caller->offset, &symbol);
-    id = profile_add_site(namer->profile,
-                          &(struct profile_site){region, (char *)symbol.name, (char *)symbol.file,
-                                                 symbol.line, (char *)path, caller->offset});
-    free(made_up);
+    look_up_call(namer, &it, caller->offset);
+    return profile_add_site(namer->profile,
+                            &(struct profile_site){region, (char *)it.symbol.name,
+                                                   (char *)it.symbol.file, it.symbol.line, it.path,
+                                                   caller->offset});
+}
+
+/* "!$omp parallel @heat.c:12 in relax". Other tools know a construct by the start of that.
+ * The copies that a compiler makes of one line share their region. */
+static uint32_t add_construct(struct namer *namer, const struct journal_construct *construct)
+{
+    const struct profile_region *kind =
+        &namer->profile->regions[namer->conversion->region_ids[construct->site.wrapped]];
+    struct place it;
+    find_place(namer, &construct->site.caller, &it);
+    bool has_name = look_up_call(namer, &it, construct->site.caller.offset) ||
+                    (construct->hint && look_up_call(namer, &it, construct->hint));
+    char *where = it.symbol.line ? format_text("%s:%u", basename(it.symbol.file), it.symbol.line)
+                                 : copy_text(it.made_up);
+    /* Another compiler's name for the body of a construct starts with a dot, and says nothing. */
+    bool has_function = has_name && *it.symbol.name && *it.symbol.name != '.';
+    char *name =
+        format_text(has_function ? "%s @%s in %s" : "%s @%s", kind->name, where, it.symbol.name);
+    it.symbol.name = it.symbol.mangled = name;
+    it.symbol.offset = 0;
+    uint32_t id = add_placed_region(namer->profile, &it, kind->role);
+    free(name);
+    free(where);
     return id;
 }
 
 static uint32_t add_placeless_region(struct profile *profile, const char *name, const char *mangled,
                                      enum region_role role)
 {
-    return profile_add_region(profile, &(struct profile_region){
-                                           .name = (char *)name,
-                                           .mangled = (char *)mangled,
-                                           .file = "",
-                                           .module = "",
-                                           .group = (char *)groups[role],
-                                           .role = role,
-                                       });
+    return add_placed_region(profile, &(struct place){.path = "", .symbol = {name, mangled, ""}},
+                             role);
 }
 
 uint32_t add_named_region(struct profile *profile, const char *name, enum region_role role)
@@ -199,6 +238,10 @@ static void name_definition(struct namer *namer, uint32_t id)
     } else if (definition->kind == DEFINITION_SITE) {
         *region = conversion->region_ids[site->wrapped];
         *entry = add_site(namer, *region, &site->caller);
+    } else if (definition->kind == DEFINITION_CONSTRUCT) {
+        *region = add_construct(namer, content);
+    } else if (definition->kind == DEFINITION_FORK) {
+        *region = conversion->region_ids[((const struct journal_fork *)content)->construct];
     } else if (definition->kind == DEFINITION_WORK) {
         *region = conversion->region_ids[((const struct journal_work *)content)->wrapped];
     } else if (definition->kind == DEFINITION_COUNTER) {

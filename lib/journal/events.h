@@ -74,6 +74,8 @@ static inline uint32_t record_cost(enum record_type type, size_t bytes)
         return 0;
     if (type >= RECORD_FIRST_IO && type < RECORD_FIRST_GPU)
         return 33 + (uint32_t)bytes / 2; /* a transfer is two events */
+    if (type == RECORD_FIRST_THREAD)
+        return 54; /* a task: the switch to it, its end, and the switch back */
     return type == RECORD_MARK ? 36 + (uint32_t)bytes
                                : 12 + (uint32_t)(bytes + bytes / 4) + 3 * (bytes == 12);
 }

@@ -76,6 +76,7 @@ enum loss {
     LOSS_RECORDS,       /* of messages and the like: the trace's communication is incomplete */
     LOSS_UNWRAPPED_MPI, /* the program uses MPI, but not Furrow's wrappers */
     LOSS_GPU_RECORDS,
+    LOSS_TASKS,
     LOSS_COUNT = 12 /* room for more */
 };
 
@@ -153,8 +154,10 @@ enum definition_kind {
     DEFINITION_HEAP, /* see journal/heap.h */
     DEFINITION_FACT, /* see journal/facts.h */
 
-    DEFINITION_CONSTRUCT, /* struct journal_site */
-    DEFINITION_FORK,      /* struct journal_fork */
+    DEFINITION_CONSTRUCT, /* these four: see journal/threads.h */
+    DEFINITION_FORK,
+    DEFINITION_JOIN,
+    DEFINITION_SEAT,
 
     /* From here on the content means the same in every process, and holds no definition's id.
      * Finishing keeps one table for each kind, and takes equal content for the same thing. */
@@ -204,8 +207,7 @@ struct journal_wrapped {
     char name[LIMIT_TEXT_BYTES]; /* perhaps followed by a NUL and the mangled name */
 };
 
-/* A wrapped function as called from one place. Nodes and events name this, not the function.
- * As a DEFINITION_CONSTRUCT it is a region of its own, which is named after the place. */
+/* A wrapped function as called from one place. Nodes and events name this, not the function. */
 struct journal_site {
     struct journal_function caller; /* the return address */
     uint64_t wrapped;
@@ -237,12 +239,6 @@ struct journal_origin {
 struct journal_work {
     uint64_t wrapped;
     struct journal_origin origin; /* that asked for it */
-};
-
-/* A parallel region on a worker. In the profile it lies under the path that forked it. */
-struct journal_fork {
-    uint64_t construct;
-    struct journal_origin origin;
 };
 
 #define NO_RECEIVER UINT32_MAX

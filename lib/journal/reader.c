@@ -4,7 +4,7 @@
 #include "base/keys.h"
 #include "base/memory.h"
 #include "base/roles.h"
-#include "journal/events.h"
+#include "journal/threads.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -46,6 +46,7 @@ static bool definition_is_sound(const struct journal *journal,
     const struct journal_site *site = definition_content(definition);
     const struct journal_work *work = definition_content(definition);
     const struct journal_fork *fork = definition_content(definition);
+    const struct journal_join *join = definition_content(definition);
     const struct journal_muting *muting = definition_content(definition);
     const struct journal_tally *tally = definition_content(definition);
     switch (definition->kind) {
@@ -62,7 +63,10 @@ static bool definition_is_sound(const struct journal *journal,
                wrapped->role < ROLE_COUNT;
     case DEFINITION_SITE:
     case DEFINITION_CONSTRUCT:
-        return definition->size == sizeof *site && place_is_sound(journal, &site->caller) &&
+        return definition->size == (definition->kind == DEFINITION_SITE
+                                        ? sizeof *site
+                                        : sizeof(struct journal_construct)) &&
+               place_is_sound(journal, &site->caller) &&
                is_defined_as(journal, site->wrapped, DEFINITION_WRAPPED);
     case DEFINITION_WORK:
         return definition->size >= sizeof *work &&
@@ -72,7 +76,13 @@ static bool definition_is_sound(const struct journal *journal,
                is_defined_as(journal, muting->function, DEFINITION_FUNCTION);
     case DEFINITION_FORK:
         return definition->size == sizeof *fork &&
-               is_defined_as(journal, fork->construct, DEFINITION_CONSTRUCT);
+               (is_defined_as(journal, fork->construct, DEFINITION_CONSTRUCT) ||
+                is_defined_as(journal, fork->construct, DEFINITION_WRAPPED));
+    case DEFINITION_JOIN:
+        return definition->size == sizeof *join &&
+               is_defined_as(journal, join->fork, DEFINITION_FORK);
+    case DEFINITION_SEAT:
+        return definition->size == sizeof(struct journal_seat);
     case DEFINITION_GPU:
     case DEFINITION_IO:
     case DEFINITION_HEAP:
@@ -290,6 +300,7 @@ bool journal_open(struct journal *journal, const char *journal_directory, uint32
     keys_free(&numbers);
     settle_threads(journal);
     journal_settle_time(journal);
+    journal_settle_workers(journal);
     return true;
 }
 
@@ -327,6 +338,15 @@ const uint32_t *journal_read_chunk(const struct journal *journal,
     bool sound = read_at(journal->log, buffer, size, chunk->log_offset) &&
                  checksum_matches(chunk->block.checksum, journal_checksum(0, buffer, size));
     return sound ? buffer : NULL;
+}
+
+const struct journal_thread_view *journal_find_thread(const struct journal *journal,
+                                                      uint32_t number)
+{
+    struct journal_thread_view wanted = {.about.number = number};
+    return journal->thread_count
+               ? bsearch(&wanted, journal->threads, journal->thread_count, sizeof wanted, by_number)
+               : NULL;
 }
 
 uint64_t journal_thread_words(const struct journal_thread_view *thread)

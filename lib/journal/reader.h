@@ -15,7 +15,8 @@ struct journal_thread_view {
     struct journal_node *nodes;   /* each after its parent, and with a region that is defined */
     struct journal_chunk *chunks; /* in order; a gap in their sequence is a gap in time */
     size_t chunk_count;
-    bool has_ended; /* before its process did */
+    uint64_t end_ticks; /* at which its open calls end */
+    bool has_ended;     /* before its process did */
 };
 
 struct journal {
@@ -43,6 +44,10 @@ const uint32_t *journal_read_chunk(const struct journal *journal,
                                    const struct journal_thread_view *thread,
                                    const struct journal_chunk *chunk, uint32_t *buffer);
 
+/* NULL if there is none with that number. */
+const struct journal_thread_view *journal_find_thread(const struct journal *journal,
+                                                      uint32_t number);
+
 uint64_t journal_thread_words(const struct journal_thread_view *thread);
 
 static inline const void *definition_content(const struct journal_definition *definition)
@@ -52,6 +57,9 @@ static inline const void *definition_content(const struct journal_definition *de
 
 /* Sets end_ticks, tie and clock_error_ns. */
 void journal_settle_time(struct journal *journal);
+
+/* Sets each thread's end_ticks, and ends the calls of workers whose region was over. */
+void journal_settle_workers(struct journal *journal);
 
 /* Unix time in ns. Processes with the same ties get the same time for the same ticks. */
 static inline uint64_t journal_time(const struct journal *journal, uint64_t ticks)

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct annex *const annexes[] = {&gpu_annex, &io_annex, &heap_annex, &facts_annex, NULL};
+const struct annex *const annexes[] = {&gpu_annex,  &openmp_annex, &io_annex,
+                                       &heap_annex, &facts_annex,  NULL};
 
 struct rows annex_rows(const struct profile_process *process, const struct annex_table *table)
 {

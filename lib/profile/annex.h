@@ -65,7 +65,7 @@ struct annex {
             tables, sizeof(tables) / sizeof *(tables), find_fault  \
     }
 
-extern const struct annex gpu_annex, io_annex, heap_annex, facts_annex;
+extern const struct annex gpu_annex, openmp_annex, io_annex, heap_annex, facts_annex;
 extern const struct annex *const annexes[]; /* ended by NULL */
 
 static inline bool may_be_none(const struct profile_field *field)

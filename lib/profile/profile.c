@@ -31,6 +31,14 @@ uint32_t profile_add_region(struct profile *profile, const struct profile_region
                                  strlen(region->module), region->module, region->mangled));
 }
 
+bool profile_has_role(const struct profile *profile, bool (*is_wanted)(enum region_role))
+{
+    for (uint32_t i = 0; i < profile->region_count; i++)
+        if (is_wanted(profile->regions[i].role))
+            return true;
+    return false;
+}
+
 void profile_append_region(struct profile *profile, const struct profile_region *region)
 {
     uint32_t index = profile->region_count;

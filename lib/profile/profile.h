@@ -11,6 +11,7 @@
 #include "profile/gpu.h"
 #include "profile/heap.h"
 #include "profile/io.h"
+#include "profile/openmp.h"
 
 #include <stdint.h>
 
@@ -126,6 +127,7 @@ struct profile_process {
     struct profile_messages *messages;
     uint32_t messages_count;
     struct profile_gpu gpu; /* these are annexes; see profile/annex.h */
+    struct profile_openmp openmp;
     struct profile_io io;
     struct profile_heap heap;
     struct profile_facts facts;
@@ -152,6 +154,8 @@ struct profile {
 
 /* The index of the region with this role, mangled name, module and offset; copied in if new. */
 uint32_t profile_add_region(struct profile *profile, const struct profile_region *region);
+
+bool profile_has_role(const struct profile *profile, bool (*is_wanted)(enum region_role));
 
 /* The index of the site with this region, module and offset; copied in if new. */
 uint32_t profile_add_site(struct profile *profile, const struct profile_site *site);

@@ -4,4 +4,7 @@
 
 #include "report/writer.h"
 
+bool has_openmp(const struct report *report);
+void write_openmp(struct report *report);
+
 #endif

@@ -1,7 +1,7 @@
 #include "runtime/definitions.h"
 
 #include "base/hash.h"
-#include "journal/events.h"
+#include "journal/threads.h"
 #include "runtime/process.h"
 #include "runtime/system.h"
 
@@ -93,6 +93,18 @@ void definitions_journal_all(void)
         continue;
 }
 
+/* The DEFINITION_WRAPPED behind it, or else itself. */
+static const struct definition *wrapped_by(const struct definition *definition)
+{
+    if (definition->head.kind == DEFINITION_FORK)
+        definition = definition_numbered(
+            (uint32_t)((const struct journal_fork *)definition->content)->construct);
+    if (definition->head.kind == DEFINITION_SITE || definition->head.kind == DEFINITION_CONSTRUCT)
+        return definition_numbered(
+            (uint32_t)((const struct journal_site *)definition->content)->wrapped);
+    return definition;
+}
+
 struct definition *define_with_lock_held(enum definition_kind kind, const void *content,
                                          size_t size)
 {
@@ -107,6 +119,8 @@ struct definition *define_with_lock_held(enum definition_kind kind, const void *
         return NULL;
     *definition = (struct definition){.hash = hash, .id = count, .head = {kind, (uint32_t)size}};
     memcpy(definition->content, content, size);
+    if (wrapped_by(definition)->head.kind == DEFINITION_WRAPPED)
+        definition->role = ((const struct journal_wrapped *)wrapped_by(definition)->content)->role;
     definitions_journal_all();
     if (process.definitions_journaled < count || !journal(definition))
         return NULL;
@@ -158,9 +172,7 @@ struct definition *definition_numbered(uint32_t id)
 
 const char *definition_name(const struct definition *definition)
 {
-    if (definition->head.kind == DEFINITION_SITE)
-        definition = definition_numbered(
-            (uint32_t)((const struct journal_site *)definition->content)->wrapped);
+    definition = wrapped_by(definition);
     return definition->content + (definition->head.kind == DEFINITION_WRAPPED
                                       ? offsetof(struct journal_wrapped, name)
                                       : 0);

@@ -13,6 +13,7 @@ struct definition {
     uint8_t state;
     bool is_protected; /* from muting, as it holds regions */
     uint8_t long_calls;
+    uint8_t role; /* of what a wrapper has defined; else ROLE_FUNCTION */
     uint32_t probed_calls, revivals;
     uint64_t long_ns;
     struct site *sites;        /* of its hooks, that have ever been removed */

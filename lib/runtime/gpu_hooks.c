@@ -1,17 +1,15 @@
-/* CUDA's runtime and NVTX are usually linked statically and export nothing, so they are known by
- * a text that each contains. Only modules that call dlopen(), as both do, are searched. */
+/* Only modules that call dlopen(), as CUDA's runtime and NVTX do, are searched for them. */
 #include "runtime/gpu_hooks.h"
 
 #include "journal/gpu.h"
 #include "runtime/definitions.h"
 #include "runtime/helper.h"
+#include "runtime/injection.h"
 #include "runtime/process.h"
 #include "runtime/system.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define CUDA_VARIABLE "CUDA_INJECTION64_PATH"
 
@@ -24,66 +22,11 @@ static struct survey {
     bool has_driver, has_module, has_shared_furrow;
 } survey;
 
-struct bytes {
-    const char *start;
-    size_t size;
-};
-
-/* Horspool's search, as a sanitizer's memmem() would object to the gaps between constants. */
-__attribute__((no_sanitize("address", "thread"))) static bool holds(struct bytes bytes,
-                                                                    const char *text)
-{
-    size_t length = strlen(text);
-    uint8_t steps[UINT8_MAX + 1];
-    memset(steps, (int)length, sizeof steps);
-    for (size_t i = 0; i + 1 < length; i++)
-        steps[(uint8_t)text[i]] = (uint8_t)(length - 1 - i);
-    for (size_t at = 0; at + length <= bytes.size;
-         at += steps[(uint8_t)bytes.start[at + length - 1]]) {
-        size_t same = 0;
-        while (same < length && bytes.start[at + same] == text[same])
-            same++;
-        if (same == length && bytes.start + at != text)
-            return true;
-    }
-    return false;
-}
-
-static const ElfW(Phdr) *
-    segment_of(const struct dl_phdr_info *module, uint32_t type, const ElfW(Phdr) * inner)
-{
-    for (const ElfW(Phdr) *it = module->dlpi_phdr; it < module->dlpi_phdr + module->dlpi_phnum;
-         it++)
-        if (it->p_type == type && (!inner || inner->p_vaddr - it->p_vaddr < it->p_filesz))
-            return it;
-    return NULL;
-}
-
-static struct bytes symbol_names(const struct dl_phdr_info *module)
-{
-    const ElfW(Phdr) *dynamic = segment_of(module, PT_DYNAMIC, NULL);
-    struct bytes names = {0};
-    for (const ElfW(Dyn) *entry = dynamic ? (void *)(module->dlpi_addr + dynamic->p_vaddr) : NULL;
-         entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == DT_STRTAB && entry->d_un.d_ptr >= module->dlpi_addr)
-            names.start = (const char *)entry->d_un.d_ptr;
-        if (entry->d_tag == DT_STRSZ)
-            names.size = entry->d_un.d_val;
-    }
-    return names.start ? names : (struct bytes){0};
-}
-
-/* Every linker puts constants into the segment that has the unwind tables. */
 static void search_constants(const struct dl_phdr_info *module)
 {
-    const ElfW(Phdr) *tables = segment_of(module, PT_GNU_EH_FRAME, NULL);
-    const ElfW(Phdr) *segment = tables ? segment_of(module, PT_LOAD, tables) : NULL;
-    if (!segment)
-        return;
-    struct bytes constants = {(const char *)(module->dlpi_addr + segment->p_vaddr),
-                              segment->p_filesz};
-    survey.has_cuda = holds(constants, cuda_error_name);
-    survey.has_nvtx = survey.has_nvtx || survey.has_cuda || holds(constants, nvtx_variable);
+    struct bytes constants = module_constants(module);
+    survey.has_cuda = bytes_hold(constants, cuda_error_name);
+    survey.has_nvtx = survey.has_nvtx || survey.has_cuda || bytes_hold(constants, nvtx_variable);
 }
 
 static int look_at(struct dl_phdr_info *module, size_t size, void *unused)
@@ -96,9 +39,9 @@ static int look_at(struct dl_phdr_info *module, size_t size, void *unused)
     survey.has_shared_furrow |= strstr(path, "libfurrow.so") != NULL;
     if (survey.has_searched || strstr(path, "/libc.so") || strstr(path, "/libgomp"))
         return 0;
-    struct bytes names = symbol_names(module);
-    survey.has_openacc = survey.has_openacc || holds(names, "GOACC_");
-    if (!survey.has_cuda && holds(names, "dlopen"))
+    struct bytes names = module_symbol_names(module);
+    survey.has_openacc = survey.has_openacc || bytes_hold(names, "GOACC_");
+    if (!survey.has_cuda && bytes_hold(names, "dlopen"))
         search_constants(module);
     return 0;
 }
@@ -107,26 +50,6 @@ static void take_survey(void)
 {
     dl_iterate_phdr(look_at, NULL);
     survey.has_searched = true;
-}
-
-/* Without setenv(), which would call malloc. A value that is there already stays. */
-static void inject(const char *variable, const char *module)
-{
-    size_t count = 0;
-    while (environ && environ[count])
-        count++;
-    const char *before = getenv(variable);
-    size_t list_size = (count + 2) * sizeof *environ;
-    char **list = before ? NULL : pages_take(list_size + PATH_MAX);
-    if (!list)
-        return;
-    char *entry = list[count] = (char *)list + list_size;
-    if (!format_into(entry, PATH_MAX, "%s=%s/%s", variable, helper_directory, module) ||
-        access(entry + strlen(variable) + 1, R_OK) != 0)
-        return;
-    for (size_t i = 0; i < count; i++)
-        list[i] = environ[i];
-    environ = list;
 }
 
 /* libgomp may have read ACC_PROFLIB already. */
@@ -145,9 +68,9 @@ void gpu_hooks_set(void)
     take_survey();
     /* The modules would bring a second runtime into a program that has libfurrow.a. */
     if (survey.has_shared_furrow && survey.has_cuda)
-        inject(CUDA_VARIABLE, CUDA_MODULE);
+        inject_module(CUDA_VARIABLE, CUDA_MODULE);
     if (survey.has_shared_furrow && (survey.has_cuda || survey.has_nvtx))
-        inject(nvtx_variable, NVTX_MODULE);
+        inject_module(nvtx_variable, NVTX_MODULE);
     if (survey.has_shared_furrow && survey.has_openacc)
         register_with_openacc();
     shield_lower(&shield);

@@ -42,6 +42,22 @@ ALWAYS_INLINE uintptr_t gate_pass(struct thread *thread, uintptr_t sp, bool call
     return open;
 }
 
+/* The gate, for what needs no edge. NULL if nothing can be recorded. */
+ALWAYS_INLINE struct thread *gate_claim(uintptr_t *epoch)
+{
+    uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
+    *epoch = gate_pass(current_thread, sp, false);
+    return LIKELY(*epoch) ? current_thread : thread_claim(sp, false);
+}
+
+ALWAYS_INLINE void gate_release(struct thread *thread, uintptr_t epoch)
+{
+    if (LIKELY(epoch))
+        PUBLISH(thread->gate, epoch);
+    else
+        thread_release(thread);
+}
+
 /* Read only once the call is known to be recorded: a muted function's hook must not pay for it. */
 ALWAYS_INLINE uint64_t read_clock(uint64_t given_ticks, bool calls_out)
 {

@@ -43,15 +43,12 @@ bool furrow_wrapper_start_for(enum option_number option)
 
 void offers_explain_absent(void)
 {
-    static const struct {
-        enum option_number option;
-        const char *library;
-    } asked[] = {{OPTION_io, "io"}, {OPTION_memory, "memory"}, {OPTION_locks, "pthread"}};
+    static const enum option_number asked[] = {OPTION_io, OPTION_memory, OPTION_locks};
     for (size_t i = 0; i < COUNT_OF(asked); i++) {
-        const char *key = option_rows[asked[i].option].key;
-        if (is_on(asked[i].option) && !was_offered[asked[i].option])
+        const char *key = option_rows[asked[i]].key;
+        if (is_on(asked[i]) && !was_offered[asked[i]])
             say("%s is on, but its wrappers were not in the program: start it with `furrow run "
                 "--%s --`, or link it with `pkg-config --libs furrow-%s`",
-                key, key, asked[i].library);
+                key, key, key);
     }
 }

@@ -8,6 +8,7 @@
 #include "runtime/helper.h"
 #include "runtime/hooks.h"
 #include "runtime/identity.h"
+#include "runtime/kokkos_hook.h"
 #include "runtime/lookup.h"
 #include "runtime/measures.h"
 #include "runtime/monitor.h"
@@ -243,14 +244,18 @@ static void finish_at_exit(int status, void *unused)
     process_finish(JOURNAL_EXITED, status & 0xff);
 }
 
-__attribute__((constructor(101))) static void start_before_main(void)
+__attribute__((constructor(101))) static void start_before_main(int argc, char **argv)
 {
     struct shield shield;
     shield_raise(&shield);
     bool is_successor = OBSERVE(process.phase) == PHASE_UNSTARTED && preload_succeed();
     shield_lower(&shield);
-    if ((is_successor || preload_standing() == STANDING_TRACED) && process_is_recording())
+    enum standing standing = is_successor ? STANDING_TRACED : preload_standing();
+    bool is_recording = standing == STANDING_TRACED && process_is_recording();
+    if (is_recording)
         gpu_hooks_set();
+    if (is_recording ? settings.kokkos : standing == STANDING_CANDIDATE)
+        kokkos_hook_set(argc, argv);
 }
 
 /* Other destructors may follow this one, but not a handler that is registered during exit. */

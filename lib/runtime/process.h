@@ -31,6 +31,7 @@ struct process {
     uint32_t threads_started;
     bool has_mpi_wrappers;
     struct thread *exiting_threads;
+    struct team *spare_teams;
     uint64_t pause_ticks; /* of the last pause or resume */
 
     uint64_t calls; /* as far as threads have counted theirs */

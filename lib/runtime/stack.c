@@ -53,6 +53,13 @@ static bool is_users(uintptr_t region)
     return ((const struct definition *)region)->head.kind == DEFINITION_REGION;
 }
 
+/* Kokkos begins its regions in functions of its headers, which are instrumented with the program.
+ */
+static bool may_outlive_function(uintptr_t region)
+{
+    return is_users(region) || role_is_kokkos(((const struct definition *)region)->role);
+}
+
 static void warn_never_ended(const struct frame *region)
 {
     if (is_users(region->subject))
@@ -235,7 +242,8 @@ void stack_leave_function(struct thread *thread, const struct call *call, uint64
         return;
     }
     struct frame *kept = function;
-    for (; kept < thread->top && frame_is_region(kept + 1) && is_users(kept[1].subject); kept++) {
+    for (; kept < thread->top && frame_is_region(kept + 1) && may_outlive_function(kept[1].subject);
+         kept++) {
         if (is_open_directly_below(kept + 1, function)) {
             warn_never_ended(kept + 1);
             break;

@@ -2,6 +2,8 @@
 #ifndef FURROW_RUNTIME_STACK_H
 #define FURROW_RUNTIME_STACK_H
 
+#include "base/roles.h"
+#include "runtime/definitions.h"
 #include "runtime/measures.h"
 
 bool stack_create(struct thread *thread);
@@ -37,6 +39,13 @@ void stack_warn_of_open_region(const struct thread *thread);
 static inline bool frame_is_region(const struct frame *frame)
 {
     return !frame->return_address;
+}
+
+static inline enum region_role frame_role(const struct frame *frame)
+{
+    return frame->subject && frame_is_region(frame)
+               ? ((const struct definition *)frame->subject)->role
+               : ROLE_FUNCTION;
 }
 
 /* An exit hook that is reached by a tail jump has the stack pointer of the function's caller. */

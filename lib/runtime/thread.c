@@ -6,6 +6,7 @@
 #include "runtime/muting.h"
 #include "runtime/signals.h"
 #include "runtime/stack.h"
+#include "runtime/teams.h"
 #include "runtime/throttle.h"
 #include "runtime/unwind.h"
 #include "runtime/waker.h"
@@ -90,6 +91,7 @@ static void on_thread_exit(void *unused)
         return;
     struct shield shield;
     shield_raise(&shield);
+    teams_end_thread(thread);
     stack_warn_of_open_region(thread);
     stack_close_all(thread);
     measures_stop(thread);

@@ -39,6 +39,15 @@ struct probe {
     uint64_t start, calls;
 };
 
+/* A thread's part in OpenMP. */
+struct membership {
+    const struct team *team; /* whose worker it is, or was last without having heard of the end */
+    uint32_t use;
+    uint32_t index; /* in the innermost team */
+    uint32_t tasks_created;
+    bool is_forking;
+};
+
 enum { PROBE_COUNT = 64 };
 
 struct thread {
@@ -73,6 +82,8 @@ struct thread {
     struct baseline *baselines; /* by definition */
     size_t baselines_size;
     struct probe probes[PROBE_COUNT], paused_rows[PROBE_COUNT];
+    struct membership membership;
+    struct team *own_teams;
     struct thread *next_exiting;
     void *signal_stack;
     char *stack_text;

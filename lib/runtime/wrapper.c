@@ -63,27 +63,11 @@ void furrow_wrapper_count(furrow_handle region, const void *caller, uint64_t sta
     }
 }
 
-/* The gate, for what needs no edge. */
-ALWAYS_INLINE struct thread *claim(uintptr_t *epoch)
-{
-    uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
-    *epoch = gate_pass(current_thread, sp, false);
-    return LIKELY(*epoch) ? current_thread : thread_claim(sp, false);
-}
-
-ALWAYS_INLINE void release(struct thread *thread, uintptr_t epoch)
-{
-    if (LIKELY(epoch))
-        PUBLISH(thread->gate, epoch);
-    else
-        thread_release(thread);
-}
-
 __attribute__((noinline)) static void record_slowly(uint64_t ticks, enum record_type type,
                                                     const void *payload, size_t size)
 {
     uintptr_t epoch;
-    struct thread *thread = claim(&epoch);
+    struct thread *thread = gate_claim(&epoch);
     if (UNLIKELY(!thread)) {
         process_count_loss(LOSS_RECORDS);
         return;
@@ -91,7 +75,7 @@ __attribute__((noinline)) static void record_slowly(uint64_t ticks, enum record_
     if (LIKELY(!thread->is_paused) &&
         !timeline_try_short_record(thread, type, ticks, payload, size))
         timeline_put_record(thread, type, ticks, payload, size);
-    release(thread, epoch);
+    gate_release(thread, epoch);
 }
 
 ALWAYS_INLINE bool try_record(uint64_t ticks, enum record_type type, const void *payload,
@@ -118,12 +102,12 @@ void furrow_wrapper_record(uint64_t ticks, enum record_type type, const void *pa
 __attribute__((noinline)) static void tally_slowly(uint32_t receiver, uint64_t bytes)
 {
     uintptr_t epoch;
-    struct thread *thread = claim(&epoch);
+    struct thread *thread = gate_claim(&epoch);
     if (UNLIKELY(!thread))
         return;
     if (LIKELY(!thread->is_paused))
         tree_tally(thread, receiver, bytes);
-    release(thread, epoch);
+    gate_release(thread, epoch);
 }
 
 void furrow_wrapper_tally(uint32_t receiver, uint64_t bytes)
@@ -142,12 +126,12 @@ void furrow_wrapper_tally(uint32_t receiver, uint64_t bytes)
 bool furrow_wrapper_here(struct journal_origin *origin)
 {
     uintptr_t epoch;
-    struct thread *thread = claim(&epoch);
+    struct thread *thread = gate_claim(&epoch);
     if (UNLIKELY(!thread))
         return false;
     bool is_recording = !thread->is_paused;
     *origin = (struct journal_origin){thread->slot->number, thread->top->node};
-    release(thread, epoch);
+    gate_release(thread, epoch);
     return is_recording;
 }
 

@@ -30,6 +30,7 @@ if(FURROW_MPI)
   include(${PROJECT_SOURCE_DIR}/wrappers/mpi/Find.cmake)
 endif()
 include(${PROJECT_SOURCE_DIR}/wrappers/cuda/Find.cmake)
+include(${PROJECT_SOURCE_DIR}/wrappers/openmp/Find.cmake)
 
 # check_language() remembers a failure, which would hide a compiler that is installed later.
 if(NOT CMAKE_Fortran_COMPILER)
@@ -61,6 +62,7 @@ if(MPI_other_title)
 endif()
 furrow_part("CUDA and NVTX" CUDA_TITLE "${CUDA_TITLE}" "the CUDA toolkit, 12 or later,"
   OPTION FURROW_CUDA)
+furrow_part("OpenMP beyond libgomp (OMPT)" OMPT_INCLUDE_DIR "omp-tools.h" libomp-dev)
 furrow_part("OpenACC" OPENACC_INCLUDE_DIR "acc_prof.h" gcc)
 require_parts()
 

@@ -1,0 +1,273 @@
+#include "runtime/teams.h"
+
+#include "runtime/hooks.h"
+#include "runtime/wrapper_threads.h"
+
+/* A task's word holds the id of its region, its creator and its generation, and a spare bit. */
+enum { TASK_REGION_BITS = 24, TASK_CREATOR_BITS = 12, TASK_GENERATION_BITS = 27 };
+
+struct seat_holder {
+    uint32_t thread, size;
+};
+
+/* A master uses one team again for all regions that ask for as many threads. Its members seldom
+ * change then, and only the changes are stored. It is never freed, as idle workers look at it. */
+struct team {
+    /* Workers read this one cache line. */
+    struct furrow_team wrappers;
+    const struct definition *fork;
+    uint32_t id, use, requested;
+    uint32_t joined_use;
+    uint64_t joined_ticks;
+
+    _Alignas(64) struct team *next;
+    furrow_handle region;
+    struct frame_mark {
+        size_t depth;
+        uint32_t index;
+    } outer;
+    bool is_active;
+
+    _Alignas(64) furrow_handle barrier;
+    struct seat_holder holders[]; /* a size of 0 marks a seat that was never taken */
+};
+
+static struct team **find_idle(struct team **link, uint32_t requested)
+{
+    while (*link && ((*link)->is_active || (*link)->requested != requested))
+        link = &(*link)->next;
+    return link;
+}
+
+__attribute__((noinline)) static struct team *add_team(struct thread *thread, uint32_t requested)
+{
+    static uint32_t count;
+    struct shield shield;
+    shield_raise(&shield);
+    pthread_mutex_lock(&process.lock);
+    struct team **spare = find_idle(&process.spare_teams, requested);
+    struct team *team = *spare;
+    if (team)
+        *spare = team->next;
+    else if ((team = pages_take(sizeof *team + requested * sizeof *team->holders)))
+        *team = (struct team){.id = count++, .requested = requested};
+    pthread_mutex_unlock(&process.lock);
+    if (team) {
+        team->next = thread->own_teams;
+        thread->own_teams = team;
+    }
+    shield_lower(&shield);
+    return team;
+}
+
+static void put_record(struct thread *thread, enum thread_record type, uint64_t ticks,
+                       const void *payload, size_t size)
+{
+    if (LIKELY(!thread->is_paused) &&
+        !timeline_try_short_record(thread, (enum record_type)type, ticks, payload, size))
+        timeline_put_record(thread, (enum record_type)type, ticks, payload, size);
+}
+
+static const struct definition *define_fork(const struct thread *thread,
+                                            const struct definition *region)
+{
+    const struct frame *caller = thread->top;
+    while (caller->node == NODE_HIDDEN)
+        caller--;
+    struct journal_fork fork = {region->id, {thread->slot->number, caller->node}};
+    return define(DEFINITION_FORK, &fork, sizeof fork);
+}
+
+struct furrow_team *furrow_wrapper_fork(furrow_handle region, furrow_handle barrier,
+                                        uint32_t requested)
+{
+    uintptr_t epoch;
+    struct thread *thread = region ? gate_claim(&epoch) : NULL;
+    if (!thread)
+        return NULL;
+    const struct definition *fork = define_fork(thread, (const struct definition *)region);
+    struct team *team = fork ? *find_idle(&thread->own_teams, requested) : NULL;
+    if (fork && (team || (team = add_team(thread, requested)))) {
+        team->fork = fork;
+        team->use++;
+        team->region = region;
+        if (team->barrier != barrier)
+            team->barrier = barrier;
+        team->outer =
+            (struct frame_mark){(size_t)(thread->top - thread->frames), thread->membership.index};
+        team->is_active = thread->membership.is_forking = true;
+        put_record(thread, RECORD_FORK, clock_now(), &requested, sizeof requested);
+    }
+    gate_release(thread, epoch);
+    return team ? &team->wrappers : NULL;
+}
+
+static uint64_t team_time(const struct membership *membership)
+{
+    const struct team *team = membership->team;
+    uint32_t joined_use = team ? OBSERVE(team->joined_use) : 0;
+    if (!team || (int32_t)(joined_use - membership->use) < 0)
+        return clock_now();
+    /* If the team has been used without this worker since, its own last event is the best guess. */
+    return joined_use == membership->use ? team->joined_ticks : 1;
+}
+
+uint64_t furrow_wrapper_team_time(void)
+{
+    return team_time(&current_thread->membership);
+}
+
+static bool is_fork(const struct frame *frame)
+{
+    return frame_is_region(frame) &&
+           ((const struct definition *)frame->subject)->head.kind == DEFINITION_FORK;
+}
+
+static void end_work(struct thread *thread)
+{
+    if (!thread->membership.team)
+        return;
+    const struct frame *frame = thread->top;
+    while (frame->subject && !is_fork(frame))
+        frame--;
+    if (frame->subject)
+        stack_close_down_to(thread, frame - 1, team_time(&thread->membership));
+    thread->membership.team = NULL;
+}
+
+void furrow_wrapper_worker_end(void)
+{
+    uintptr_t epoch;
+    struct thread *thread = thread_exists() ? gate_claim(&epoch) : NULL;
+    if (thread) {
+        end_work(thread);
+        gate_release(thread, epoch);
+    }
+}
+
+static void take_seat(const struct thread *thread, struct team *team, uint32_t index, uint32_t size)
+{
+    struct seat_holder own = {thread->slot->number, size};
+    struct seat_holder *holder = index < team->requested ? &team->holders[index] : NULL;
+    if (LIKELY(holder && holder->thread == own.thread && holder->size == size))
+        return;
+    if (holder)
+        *holder = own;
+    struct journal_seat seat = {team->id, team->use, index, size, own.thread};
+    define(DEFINITION_SEAT, &seat, sizeof seat);
+}
+
+void furrow_wrapper_team_begin(struct furrow_team *start, uint32_t index, uint32_t size)
+{
+    struct team *team = (struct team *)start;
+    uintptr_t epoch;
+    struct thread *thread = gate_claim(&epoch);
+    if (!thread)
+        return;
+    if (index) {
+        end_work(thread);
+        thread->membership.team = team;
+        thread->membership.use = team->use;
+    }
+    thread->membership.index = index;
+    thread->membership.is_forking = false;
+    take_seat(thread, team, index, size);
+    uint64_t now = clock_now();
+    put_record(thread, RECORD_TEAM, now, &(struct record_team){team->id, team->use, index},
+               sizeof(struct record_team));
+    gate_release(thread, epoch);
+    furrow_wrapper_enter(index ? (furrow_handle)team->fork : team->region, NULL, now);
+}
+
+static const struct team *innermost_team(const struct thread *thread)
+{
+    const struct team *innermost = NULL;
+    for (const struct team *team = thread->own_teams; team; team = team->next)
+        if (team->is_active && (!innermost || team->outer.depth > innermost->outer.depth))
+            innermost = team;
+    return innermost ? innermost : thread->membership.team;
+}
+
+void furrow_wrapper_team_arrive(uint64_t ticks)
+{
+    const struct team *team = thread_exists() ? innermost_team(current_thread) : NULL;
+    if (team)
+        furrow_wrapper_enter(team->barrier, NULL, ticks);
+}
+
+static void note_join(struct thread *thread, const struct team *team)
+{
+    const struct definition *join = define(DEFINITION_JOIN, &(struct journal_join){team->fork->id},
+                                           sizeof(struct journal_join));
+    uint32_t node = join ? tree_child(thread, NODE_ROOT, join->id, 0) : NODE_ROOT;
+    if (node != NODE_ROOT)
+        thread->nodes[node].ticks = team->joined_ticks;
+}
+
+void furrow_wrapper_join(struct furrow_team *start)
+{
+    struct team *team = (struct team *)start;
+    uintptr_t epoch;
+    struct thread *thread = team && thread_exists() ? gate_claim(&epoch) : NULL;
+    if (!thread)
+        return;
+    team->joined_ticks = clock_now();
+    PUBLISH(team->joined_use, team->use);
+    note_join(thread, team);
+    const struct frame *frame = thread->top;
+    while (frame->subject && frame->subject != (uintptr_t)team->region)
+        frame--;
+    if (frame->subject)
+        stack_close_down_to(thread, frame - 1, team->joined_ticks);
+    team->is_active = thread->membership.is_forking = false;
+    thread->membership.index = team->outer.index;
+    gate_release(thread, epoch);
+}
+
+void teams_end_thread(struct thread *thread)
+{
+    end_work(thread);
+    pthread_mutex_lock(&process.lock);
+    for (struct team *team; (team = thread->own_teams);) {
+        thread->own_teams = team->next;
+        team->next = process.spare_teams;
+        process.spare_teams = team;
+    }
+    pthread_mutex_unlock(&process.lock);
+}
+
+static struct record_task task_of(uint64_t word)
+{
+    word >>= TASK_REGION_BITS;
+    return (struct record_task){word % (1U << TASK_CREATOR_BITS),
+                                (uint32_t)(word >> TASK_CREATOR_BITS)};
+}
+
+uint64_t furrow_wrapper_task_create(furrow_handle region)
+{
+    const struct definition *definition = (const struct definition *)region;
+    uintptr_t epoch;
+    struct thread *thread =
+        region && !(definition->id >> TASK_REGION_BITS) ? gate_claim(&epoch) : NULL;
+    if (!thread)
+        return 0;
+    struct membership *own = &thread->membership;
+    own->tasks_created = own->tasks_created % ((1U << TASK_GENERATION_BITS) - 1) + 1;
+    uint64_t word =
+        ((uint64_t)own->tasks_created << TASK_CREATOR_BITS | own->index % (1U << TASK_CREATOR_BITS))
+            << TASK_REGION_BITS |
+        definition->id;
+    struct record_task task = task_of(word);
+    put_record(thread, RECORD_TASK_CREATED, clock_now(), &task, sizeof task);
+    gate_release(thread, epoch);
+    return word;
+}
+
+void furrow_wrapper_task_begin(uint64_t word)
+{
+    struct record_task task = task_of(word);
+    uint64_t now = clock_now();
+    furrow_wrapper_record(now, (enum record_type)RECORD_TASK, &task, sizeof task);
+    furrow_wrapper_enter((furrow_handle)definition_numbered(word % (1U << TASK_REGION_BITS)), NULL,
+                         now);
+}

@@ -1,0 +1,10 @@
+/* OpenMP's teams and tasks, as wrapper_threads.h describes them. */
+#ifndef FURROW_RUNTIME_TEAMS_H
+#define FURROW_RUNTIME_TEAMS_H
+
+#include "runtime/thread.h"
+
+/* Call under a shield, on the thread itself. */
+void teams_end_thread(struct thread *thread);
+
+#endif

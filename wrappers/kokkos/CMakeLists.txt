@@ -1,0 +1,1 @@
+furrow_wrapper_module(kokkos tool.c)
