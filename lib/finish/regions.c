@@ -6,6 +6,7 @@
 #include "symbols/symbols.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -166,6 +167,37 @@ static uint32_t add_site(struct namer *namer, uint32_t region,
                                                    caller->offset});
 }
 
+/* A place just behind the start of a function stands for that function: a construct's body. */
+static bool look_up_construct(struct namer *namer, struct place *place,
+                              const struct journal_construct *construct)
+{
+    uint64_t offset = construct->site.caller.offset;
+    struct symbol body;
+    if (symbols_of(namer, place->module) &&
+        symbols_find(place->module->symbols, offset - 1, &body) && body.offset == offset - 1) {
+        place->symbol = body;
+        return true;
+    }
+    return look_up_call(namer, place, offset) ||
+           (construct->hint && look_up_call(namer, place, construct->hint));
+}
+
+/* For the caller to free. gcc names a body after its function. clang's names for one start with a
+ * dot and say nothing, so those give NULL. */
+static char *name_of_host(const struct symbol *symbol)
+{
+    const char *suffix = strstr(symbol->mangled, "._omp_fn.");
+    if (!suffix)
+        return *symbol->name && *symbol->name != '.' ? copy_text(symbol->name) : NULL;
+    char *mangled = must(strndup(symbol->mangled, (size_t)(suffix - symbol->mangled)));
+    char *name =
+        name_is_fortran_program(mangled)
+            ? copy_text("the main program")
+            : must(name_demangle(mangled, fnmatch("*.[fF]*", basename(symbol->file), 0) == 0));
+    free(mangled);
+    return name;
+}
+
 /* "!$omp parallel @heat.c:12 in relax". Other tools know a construct by the start of that.
  * The copies that a compiler makes of one line share their region. */
 static uint32_t add_construct(struct namer *namer, const struct journal_construct *construct)
@@ -174,19 +206,16 @@ static uint32_t add_construct(struct namer *namer, const struct journal_construc
         &namer->profile->regions[namer->conversion->region_ids[construct->site.wrapped]];
     struct place it;
     find_place(namer, &construct->site.caller, &it);
-    bool has_name = look_up_call(namer, &it, construct->site.caller.offset) ||
-                    (construct->hint && look_up_call(namer, &it, construct->hint));
+    char *function = look_up_construct(namer, &it, construct) ? name_of_host(&it.symbol) : NULL;
     char *where = it.symbol.line ? format_text("%s:%u", basename(it.symbol.file), it.symbol.line)
                                  : copy_text(it.made_up);
-    /* Another compiler's name for the body of a construct starts with a dot, and says nothing. */
-    bool has_function = has_name && *it.symbol.name && *it.symbol.name != '.';
-    char *name =
-        format_text(has_function ? "%s @%s in %s" : "%s @%s", kind->name, where, it.symbol.name);
+    char *name = format_text(function ? "%s @%s in %s" : "%s @%s", kind->name, where, function);
     it.symbol.name = it.symbol.mangled = name;
     it.symbol.offset = 0;
     uint32_t id = add_placed_region(namer->profile, &it, kind->role);
     free(name);
     free(where);
+    free(function);
     return id;
 }
 

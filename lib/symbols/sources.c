@@ -185,10 +185,33 @@ static void read_place(struct sources *sources, Dwarf_Die *die, unsigned file_at
     }
 }
 
-static void read_line(struct sources *sources, Dwarf_Die *unit, uint64_t address,
+/* The first of the rows at a function's start has its own line; the last, its first statement's. */
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t first = 0, end;
+    Dwarf_Addr found;
+    bool ends_sequence;
+    if (dwarf_getsrclines(unit, &rows, &end) != 0)
+        return NULL;
+    while (first < end) {
+        size_t middle = first + (end - first) / 2;
+        Dwarf_Line *row = dwarf_onesrcline(rows, middle);
+        dwarf_lineaddr(row, &found);
+        dwarf_lineendsequence(row, &ends_sequence);
+        if (found < address || (found == address && ends_sequence))
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    Dwarf_Line *row = dwarf_onesrcline(rows, first);
+    return dwarf_lineaddr(row, &found) == 0 && found == address ? row
+                                                                : dwarf_getsrc_die(unit, address);
+}
+
+static void read_line(struct sources *sources, Dwarf_Die *unit, Dwarf_Line *row,
                       struct source *source)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
     const char *written = dwarf_linesrc(row, NULL, NULL);
     int line;
     if (written && dwarf_lineno(row, &line) == 0) {
@@ -247,7 +270,7 @@ void sources_find(struct sources *sources, uint64_t address, struct source *sour
         read_function(sources, &in_function->die, source);
     /* Lambdas, assembly and -gline-tables-only declare no place. */
     if (!source->line)
-        read_line(sources, &in_unit->die, address, source);
+        read_line(sources, &in_unit->die, first_row_at(&in_unit->die, address), source);
 }
 
 /* Descends through the blocks and inlined calls that hold `address`, and stops after `most` such
@@ -289,7 +312,7 @@ bool sources_find_instruction(struct sources *sources, uint64_t address, unsigne
     if (!in_unit || level > depth)
         return level == 0;
     if (level == 0)
-        read_line(sources, &in_unit->die, address, source);
+        read_line(sources, &in_unit->die, dwarf_getsrc_die(&in_unit->die, address), source);
     else if (find_inlined_call(in_function->die, address, depth - level + 1, &call))
         read_place(sources, &call, DW_AT_call_file, DW_AT_call_line, source);
     if (level < depth && find_inlined_call(in_function->die, address, depth - level, &call))
