@@ -123,13 +123,24 @@ class Bench:
         }
         return {name: makers[name]() for name in names}, calls
 
-    def run(self, contender):
+    def figures(self, command):
         """The "name value" lines that the command prints, and its whole time as "wall_ms"."""
-        os.sync()
         start = time.perf_counter()
-        output = self.tool(*contender.command)
+        output = self.tool(*command)
         figures = {"wall_ms": (time.perf_counter() - start) * 1e3}
         figures.update((words[0], float(words[1])) for words in map(str.split, output.splitlines()))
+        return figures
+
+    def silenced(self, command):
+        """The same command, which prints only "cpu_ms" and "largest_kib"."""
+        return [self.program("peak.c"), "/bin/sh", "-c", 'exec "$@" >/dev/null', "sh", *command]
+
+    def cost(self, command):
+        return self.figures(self.silenced(command))
+
+    def run(self, contender):
+        os.sync()
+        figures = self.figures(contender.command)
         if contender.check:
             contender.check(self.result)
         shutil.rmtree(self.result, ignore_errors=True)

@@ -28,10 +28,9 @@ def record(bench, command, events):
 def race(bench, command, events):
     """Records a run, and gives each reader's figures on it."""
     run = record(bench, command, events)
-    silenced = [bench.program("peak.c"), "/bin/sh", "-c", 'exec "$@" >/dev/null', "sh"]
-    contenders = {name: Contender([*silenced, bench.prefix / "bin/furrow", *name.split(), run])
+    contenders = {name: Contender(bench.silenced([bench.prefix / "bin/furrow", *name.split(), run]))
                   for name in COMMANDS}
-    contenders["otf2-print"] = Contender([*silenced, "otf2-print", run / "traces.otf2"])
+    contenders["otf2-print"] = Contender(bench.silenced(["otf2-print", run / "traces.otf2"]))
     figures = bench.race(contenders)
     shutil.rmtree(run)
     return figures
