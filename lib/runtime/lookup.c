@@ -1,5 +1,6 @@
 #include "runtime/lookup.h"
 
+#include "base/hash.h"
 #include "runtime/helper.h"
 #include "runtime/names.h"
 #include "runtime/process.h"
@@ -7,6 +8,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+#define MODULE_BUCKETS 256U
 
 struct open_module {
     struct open_module *next;
@@ -18,7 +21,7 @@ static const struct names *names;
 static const struct filter *filter;
 
 /* Guarded by process.names_lock. On the heap, where a leak checker can follow it. */
-static struct open_module *open_modules;
+static struct open_module *open_modules[MODULE_BUCKETS];
 
 /* Without a lock of Furrow's: a constructor that holds the loader's may be waiting for that. */
 static bool load_names(void)
@@ -51,7 +54,8 @@ static const struct journal_module *module_numbered(uint64_t definition)
 
 static struct symbols *symbols_of(uint64_t definition)
 {
-    for (const struct open_module *known = open_modules; known; known = known->next)
+    struct open_module **bucket = &open_modules[hash_mix(0, definition) % MODULE_BUCKETS];
+    for (const struct open_module *known = *bucket; known; known = known->next)
         if (known->definition == definition)
             return known->symbols;
     struct open_module *opened = malloc(sizeof *opened);
@@ -60,9 +64,9 @@ static struct symbols *symbols_of(uint64_t definition)
     const struct journal_module *module = module_numbered(definition);
     struct error ignored;
     *opened = (struct open_module){
-        open_modules, definition,
+        *bucket, definition,
         names->open(module->path, module->build_id, module->build_id_size, &ignored)};
-    open_modules = opened;
+    *bucket = opened;
     return opened->symbols;
 }
 

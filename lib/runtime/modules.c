@@ -1,23 +1,42 @@
 #include "runtime/modules.h"
 
+#include "base/hash.h"
 #include "runtime/patch.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#define BUCKETS 512U
+
 struct search {
     uintptr_t address;
     struct module module;
+    uintptr_t first_mapping_end;
     struct journal_module *description; /* may be NULL */
 };
 
-static struct module *modules;
-static unsigned unload_count;
+/* Every module is on the list, and in the bucket of its start. Readers take no lock. */
+static struct module *modules, *buckets[BUCKETS];
+static const struct module *last_found[BUCKETS]; /* in a page of that bucket */
+static unsigned unload_count, roll_calls;
+
+static size_t bucket_of(uintptr_t address)
+{
+    return hash_mix(0, address >> 12) % BUCKETS;
+}
+
+static void drop_deleted_mark(char *path)
+{
+    char *mark = strstr(path, " (deleted)");
+    if (mark)
+        *mark = '\0';
+}
 
 static bool parse_mapping(const char *line, uintptr_t address, char *path, size_t size)
 {
@@ -25,11 +44,10 @@ static bool parse_mapping(const char *line, uintptr_t address, char *path, size_
     uintptr_t start = strtoull(line, &rest, 16);
     uintptr_t end = strtoull(rest + 1, NULL, 16);
     const char *name = strchr(line, '/');
-    if (address < start || address >= end || !name)
+    if (address < start || address >= end || !name || !format_into(path, size, "%s", name))
         return false;
-    const char *deleted = strstr(name, " (deleted)");
-    return format_into(path, size, "%.*s", (int)(deleted ? (size_t)(deleted - name) : strlen(name)),
-                       name);
+    drop_deleted_mark(path);
+    return true;
 }
 
 /* The loader's name for a library may be relative to a directory that the program has left. */
@@ -99,58 +117,114 @@ static void read_build_id(const char *notes, const ElfW(Phdr) * segment,
     }
 }
 
+static struct search measure(const struct dl_phdr_info *loaded)
+{
+    struct search found = {.module = {.start = UINTPTR_MAX, .bias = loaded->dlpi_addr}};
+    const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++) {
+        uintptr_t start = loaded->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (start < found.module.start) {
+            found.module.start = start;
+            found.first_mapping_end = start + segment->p_filesz;
+        }
+        found.module.end = MAX(found.module.end, start + segment->p_memsz);
+    }
+    return found;
+}
+
 static int match_module(struct dl_phdr_info *loaded, size_t size, void *argument)
 {
     (void)size;
-    struct search *search = argument;
-    struct module module = {.start = UINTPTR_MAX, .bias = loaded->dlpi_addr};
-    const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
-    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++) {
-        if (segment->p_type == PT_LOAD) {
-            module.start = MIN(module.start, module.bias + segment->p_vaddr);
-            module.end = MAX(module.end, module.bias + segment->p_vaddr + segment->p_memsz);
-        }
-    }
-    if (search->address < module.start || search->address >= module.end)
+    struct search *search = argument, found = measure(loaded);
+    if (!module_holds(&found.module, search->address))
         return 0;
-    search->module = module;
+    search->module = found.module;
+    search->first_mapping_end = found.first_mapping_end;
     if (!search->description)
         return 1;
+    const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
     for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++)
         if (segment->p_type == PT_NOTE)
-            read_build_id((const char *)(module.bias + segment->p_vaddr), segment,
+            read_build_id((const char *)(loaded->dlpi_addr + segment->p_vaddr), segment,
                           search->description);
     format_into(search->description->path, sizeof search->description->path, "%s",
                 loaded->dlpi_name);
     return 1;
 }
 
-static const struct module *remember(const struct search *search)
+/* The list of all mappings grows with every library. The kernel also names one by itself, if it is
+ * told the exact bounds, which it has changed where it could join two segments. */
+static void find_path(const struct search *search)
 {
-    struct journal_module *description = search->description;
-    mapped_file_path(search->module.start, description->path, sizeof description->path);
+    char *path = search->description->path, link[64];
+    size_t size = sizeof search->description->path, page = (size_t)getpagesize();
+    format_into(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR,
+                search->module.start / page * page, roundup(search->first_mapping_end, page));
+    ssize_t length = readlink(link, path, size - 1);
+    if (length > 0) {
+        path[length] = '\0';
+        drop_deleted_mark(path);
+    } else {
+        mapped_file_path(search->module.start, path, size);
+    }
+}
+
+/* Call with process.lock held. A program may load and unload one library without end. */
+static struct module *revive(const struct module *loaded)
+{
+    struct module *module = buckets[bucket_of(loaded->start)];
+    while (module && (module->start != loaded->start || module->definition != loaded->definition))
+        module = module->next_in_bucket;
+    if (module)
+        PUBLISH(module->end, loaded->end);
+    return module;
+}
+
+/* Call with process.lock held. */
+static struct module *add(const struct module *loaded)
+{
+    struct module **bucket = &buckets[bucket_of(loaded->start)];
+    struct module *module = take_forever(sizeof *module);
+    if (module) {
+        *module = *loaded;
+        module->next = modules;
+        module->next_in_bucket = *bucket;
+        PUBLISH(modules, module);
+        PUBLISH(*bucket, module);
+    }
+    return module;
+}
+
+static const struct module *remember(struct search *search)
+{
+    const struct journal_module *description = search->description;
+    find_path(search);
     const struct definition *definition =
         define(DEFINITION_MODULE, description,
                offsetof(struct journal_module, path) + strlen(description->path) + 1);
     if (!definition)
         return NULL;
+    search->module.definition = definition->id;
     pthread_mutex_lock(&process.lock);
-    struct module *module = take_forever(sizeof *module);
-    if (module) {
-        *module = search->module;
-        module->definition = definition->id;
-        module->next = modules;
-        PUBLISH(modules, module);
-    }
+    /* Only a build id shows that the code is the same as last time. */
+    struct module *module = description->build_id_size ? revive(&search->module) : NULL;
+    if (!module)
+        module = add(&search->module);
     pthread_mutex_unlock(&process.lock);
     return module;
 }
 
 static const struct module *known_module_at(uintptr_t address)
 {
-    const struct module *module = OBSERVE(modules);
+    const struct module *module = OBSERVE(last_found[bucket_of(address)]);
+    if (module && module_holds(module, address))
+        return module;
+    module = OBSERVE(modules);
     while (module && !module_holds(module, address))
         module = module->next;
+    PUBLISH(last_found[bucket_of(address)], module);
     return module;
 }
 
@@ -188,12 +262,32 @@ unsigned modules_unloaded(void)
     return OBSERVE(unload_count);
 }
 
+static int answer_roll_call(struct dl_phdr_info *loaded, size_t size, void *roll_call)
+{
+    (void)size;
+    struct module present = measure(loaded).module;
+    for (struct module *module = OBSERVE(buckets[bucket_of(present.start)]); module;
+         module = module->next_in_bucket)
+        if (module->start == present.start && OBSERVE(module->end) == present.end)
+            PUBLISH(module->last_roll_call, *(const unsigned *)roll_call);
+    return 0;
+}
+
+static bool is_loaded(const struct module *module)
+{
+    struct search search = {.address = module->start};
+    return dl_iterate_phdr(match_module, &search) && search.module.end == OBSERVE(module->end);
+}
+
+/* A module that missed the roll call is asked for by itself, as another thread may have added it
+ * since, or be holding a roll call too. */
 static void forget_unloaded_modules(void)
 {
+    unsigned roll_call = __atomic_add_fetch(&roll_calls, 1, __ATOMIC_RELAXED);
+    dl_iterate_phdr(answer_roll_call, &roll_call);
     for (struct module *module = OBSERVE(modules); module; module = module->next) {
-        struct search search = {.address = module->start};
-        uintptr_t end = OBSERVE(module->end);
-        if (end && (!dl_iterate_phdr(match_module, &search) || search.module.end != end)) {
+        if (OBSERVE(module->end) && OBSERVE(module->last_roll_call) != roll_call &&
+            !is_loaded(module)) {
             PUBLISH(module->end, 0);
             __atomic_add_fetch(&unload_count, 1, __ATOMIC_RELEASE);
             process_alert_threads();

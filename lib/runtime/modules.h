@@ -5,9 +5,10 @@
 #include "runtime/definitions.h"
 
 struct module {
-    struct module *next;
+    struct module *next, *next_in_bucket;
     uintptr_t start, end, bias; /* `end` is 0 once it is unloaded */
     uint32_t definition;
+    unsigned last_roll_call;
 };
 
 static inline bool module_holds(const struct module *module, uintptr_t address)
