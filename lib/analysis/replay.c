@@ -272,7 +272,7 @@ static void finish(struct replay *replay)
     strand->is_worker &= strand->events > 0;
     traffic_end(replay->model->traffic, replay->location, strand->last_ns);
     spool_rest(&strand->steps);
-    keys_free(&strand->tree.index);
+    call_tree_close(&strand->tree);
     free(replay->states);
     free(replay->pending);
     free(replay->teams);

@@ -4,12 +4,44 @@
 
 #include <stdlib.h>
 
-uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t region)
+/* A parent's first few children are in a list, and only the others in the hash table. They lie near
+ * each other in memory, while every look into a large table misses the cache. */
+#define LISTED_CHILDREN 12U
+
+struct call_tree_links {
+    uint32_t first_child, next_sibling; /* indexes of links, so that 0 is none */
+};
+
+static uint32_t add_node(struct call_tree *tree, uint32_t parent, uint32_t region)
+{
+    tree->links = make_room(tree->links, tree->count + 1, sizeof *tree->links);
+    *APPEND(tree->nodes, tree->count) = (struct profile_node){parent, region, 0, 0};
+    return tree->count - 1;
+}
+
+static uint32_t unlisted_child(struct call_tree *tree, uint32_t parent, uint32_t region)
 {
     uint64_t key = (uint64_t)parent << 32 | region;
-    uint32_t node = keys_add(&tree->index, &key, sizeof key);
-    if (node == tree->count)
-        *APPEND(tree->nodes, tree->count) = (struct profile_node){parent, region, 0, 0};
+    uint32_t count = tree->many_children.count;
+    uint32_t index = keys_add(&tree->many_children, &key, sizeof key);
+    if (index == count)
+        *APPEND(tree->unlisted, count) = add_node(tree, parent, region);
+    return tree->unlisted[index];
+}
+
+uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t region)
+{
+    if (!tree->links)
+        tree->links = make_room(NULL, 0, sizeof *tree->links);
+    uint32_t first = tree->links[parent + 1].first_child, listed = 0;
+    for (uint32_t link = first; link; link = tree->links[link].next_sibling, listed++)
+        if (tree->nodes[link - 1].region == region)
+            return link - 1;
+    if (listed == LISTED_CHILDREN)
+        return unlisted_child(tree, parent, region);
+    uint32_t node = add_node(tree, parent, region);
+    tree->links[node + 1].next_sibling = first;
+    tree->links[parent + 1].first_child = node + 1;
     return node;
 }
 
@@ -40,9 +72,17 @@ uint32_t *call_tree_merge(struct call_tree *tree, const struct profile_thread *t
     return merged;
 }
 
+void call_tree_close(struct call_tree *tree)
+{
+    free(tree->links);
+    free(tree->unlisted);
+    keys_free(&tree->many_children);
+    *tree = (struct call_tree){.nodes = tree->nodes, .count = tree->count};
+}
+
 void call_tree_free(struct call_tree *tree)
 {
+    call_tree_close(tree);
     free(tree->nodes);
-    keys_free(&tree->index);
     *tree = (struct call_tree){0};
 }

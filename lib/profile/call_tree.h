@@ -7,7 +7,9 @@
 struct call_tree {
     struct profile_node *nodes;
     uint32_t count;
-    struct keys index;
+    struct call_tree_links *links; /* of the root, then of each node */
+    struct keys many_children;     /* parent and region of those that are in no list */
+    uint32_t *unlisted;            /* the node of each such key */
 };
 
 /* The node for `region` called from `parent`, which may be PROFILE_NO_NODE; added if new. */
@@ -16,6 +18,9 @@ uint32_t call_tree_child(struct call_tree *tree, uint32_t parent, uint32_t regio
 /* Adds a thread's calls and times. With `fold`, a function that calls itself stays one node.
  * Returns, for the caller to free, the node that each of the thread's went to. */
 uint32_t *call_tree_merge(struct call_tree *tree, const struct profile_thread *thread, bool fold);
+
+/* Frees all but the nodes, to which nothing more can then be added. */
+void call_tree_close(struct call_tree *tree);
 
 void call_tree_free(struct call_tree *tree);
 

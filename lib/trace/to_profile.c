@@ -120,7 +120,7 @@ static void replay_location(void *data, uint32_t index)
     for (; replay.open != PROFILE_NO_NODE; replay.left_open++)
         close_call(&replay, replay.last_ns);
     set_paused(&replay, replay.paused, replay.last_ns);
-    keys_free(&replay.tree.index);
+    call_tree_close(&replay.tree);
     *result = replay;
 }
 
