@@ -45,6 +45,20 @@ def test_text(lab, run):
 """
 
 
+def test_locations_come_in_order_whichever_is_read_first(lab):
+    """Each prints nothing, a line, or more than a thread holds back while it waits."""
+    calls = [900, 1, 0, 1500, 1, 1500, 0, 1, 1]
+    with foreign_trace(lab.directory / "run") as trace:
+        for process, count in enumerate(calls):
+            thread = trace.thread(process)
+            for time in range(count):
+                trace.call(thread, f"{process}" * 4000, 2 * time, 2 * time + 1)
+    alone = [lab.furrow("dump", "--process", process, "run").stdout for process in range(len(calls))]
+    assert [text.count("\n") for text in alone] == [count and count + 2 for count in calls]
+    is_same = lab.furrow("dump", "run").stdout == "\n".join(filter(None, alone))
+    assert is_same
+
+
 def test_json_lines(lab, run):
     same = {"location": 2, "process": 1, "thread": 1, "depth": 0, "name": "assist"}
     assert events(lab, "--location", "2", run) == [

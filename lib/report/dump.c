@@ -2,10 +2,19 @@
 #include "report/dump.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "report/dump_line.h"
 #include "trace/progress.h"
 
 #include <stdlib.h>
+
+struct dump {
+    struct labels labels;
+    struct turns turns;
+    uint32_t *selected, selected_count;
+    bool is_damaged;
+    struct error *error;
+};
 
 struct call {
     uint64_t region, ns;
@@ -88,18 +97,27 @@ static bool on_event(void *data, const struct event *event)
         release_held(walk);
         print_event(walk->printer, event, walk->depth);
     }
-    return !ferror_unlocked(walk->printer->out);
+    return !walk->printer->turn->turns->has_failed;
 }
 
-static bool dump_location(struct printer *printer, const struct location *location,
-                          struct error *error)
+static void dump_location(void *data, size_t number)
 {
-    struct walk walk = {.printer = printer, .options = printer->options};
-    printer_set_location(printer, location);
-    bool whole = trace_read(printer->trace, location, on_event, &walk, error);
+    struct dump *dump = data;
+    const struct trace *trace = dump->labels.trace;
+    const struct location *location = &trace->locations[dump->selected[number]];
+    struct turn turn = {.turns = &dump->turns, .number = number};
+    struct walk walk = {.printer = printer_open(&turn, &dump->labels, location),
+                        .options = dump->labels.options};
+    struct error error;
+    bool whole = dump->turns.has_failed || trace_read(trace, location, on_event, &walk, &error);
     release_held(&walk);
+    printer_close(walk.printer);
     free(walk.stack);
-    return whole;
+    turn_wait(&turn);
+    if (!whole && !dump->is_damaged)
+        *dump->error = error;
+    dump->is_damaged |= !whole;
+    turn_pass(&turn);
 }
 
 static bool is_selected(const struct dump_options *options, const struct location *location)
@@ -116,19 +134,18 @@ bool dump_write(FILE *out, const char *anchor_path, const struct dump_options *o
     if (!trace_open(&trace, anchor_path, error))
         return false;
     progress_yield_to(fileno(out));
-    struct printer *printer = printer_open(out, &trace, options);
-    struct error later;
-    bool whole = true, any = trace.location_count == 0;
-    for (uint32_t i = 0; i < trace.location_count && !ferror(out); i++) {
-        if (!is_selected(options, &trace.locations[i]))
-            continue;
-        any = true;
-        whole &= dump_location(printer, &trace.locations[i], whole ? error : &later);
-    }
-    if (!any)
-        fail(error, "the options select none of the trace's locations (it has %u)",
-             trace.location_count);
-    printer_close(printer);
+    struct dump dump = {.error = error};
+    for (uint32_t i = 0; i < trace.location_count; i++)
+        if (is_selected(options, &trace.locations[i]))
+            *APPEND(dump.selected, dump.selected_count) = i;
+    labels_init(&dump.labels, &trace, options);
+    turns_init(&dump.turns, out, options->format == DUMP_JSON ? "" : "\n");
+    run_in_parallel(dump.selected_count, dump_location, &dump);
+    bool any = dump.selected_count || !trace.location_count ||
+               fail(error, "the options select none of the trace's locations (it has %u)",
+                    trace.location_count);
+    labels_free(&dump.labels);
+    free(dump.selected);
     trace_close(&trace);
-    return whole && any;
+    return any && !dump.is_damaged;
 }

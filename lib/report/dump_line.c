@@ -17,7 +17,7 @@
 
 static void flush(struct printer *printer)
 {
-    fwrite(printer->buffer, 1, printer->used, printer->out);
+    turn_write(printer->turn, printer->buffer, printer->used);
     printer->used = 0;
 }
 
@@ -44,83 +44,49 @@ static void add_label(struct printer *printer, const struct label *label)
         end_piece(printer, mempcpy(begin_piece(printer), label->text, label->length));
     } else {
         flush(printer);
-        fputs(label->text, printer->out);
+        turn_write(printer->turn, label->text, label->length);
     }
 }
 
-struct printer *printer_open(FILE *out, const struct trace *trace,
-                             const struct dump_options *options)
+struct printer *printer_open(struct turn *turn, const struct labels *labels,
+                             const struct location *location)
 {
     struct printer *printer = allocate(1, sizeof *printer);
-    printer->out = out;
-    printer->trace = trace;
-    printer->options = options;
-    printer->json = options->format == DUMP_JSON;
-    for (enum definition_kind kind = 0; kind < DEF_KIND_COUNT; kind++)
-        printer->labels[kind] = allocate(trace->definitions[kind].count, sizeof(struct label));
-    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
-        printer->kind_matches[kind] =
-            selection_has_name(&options->selection, event_types[kind].name);
+    printer->turn = turn;
+    printer->labels = labels;
+    printer->json = labels->options->format == DUMP_JSON;
+    printer->unannounced = location;
+    printer->head_length = (size_t)snprintf(printer->head, sizeof printer->head,
+                                            "{\"location\":%" PRIu64 ",\"process\":%" PRIu32
+                                            ",\"thread\":%" PRIu32 ",\"time_ns\":",
+                                            location->id, location->process, location->thread);
     return printer;
 }
 
 void printer_close(struct printer *printer)
 {
     flush(printer);
-    for (enum definition_kind kind = 0; kind < DEF_KIND_COUNT; kind++) {
-        for (uint32_t i = 0; i < printer->trace->definitions[kind].count; i++)
-            free(printer->labels[kind][i].text);
-        free(printer->labels[kind]);
-    }
     free(printer->undefined.text);
     free(printer);
-}
-
-void printer_set_location(struct printer *printer, const struct location *location)
-{
-    printer->unannounced = location;
-    printer->head_length = (size_t)snprintf(printer->head, sizeof printer->head,
-                                            "{\"location\":%" PRIu64 ",\"process\":%" PRIu32
-                                            ",\"thread\":%" PRIu32 ",\"time_ns\":",
-                                            location->id, location->process, location->thread);
 }
 
 static void announce(struct printer *printer)
 {
     const struct location *location = printer->unannounced;
-    flush(printer);
-    fprintf(printer->out, "%s# location %" PRIu64 ", process %" PRIu32 ", thread %" PRIu32 "%s",
-            printer->announced_any ? "\n" : "", location->id, location->process, location->thread,
-            *location->name ? ": " : "");
-    text_write(printer->out, location->name, TEXT_TERMINAL);
-    fputs("\n#       seconds  duration\n", printer->out);
+    char *name = text_escape(location->name, TEXT_TERMINAL);
+    char *heading =
+        format_text("# location %" PRIu64 ", process %" PRIu32 ", thread %" PRIu32
+                    "%s%s\n#       seconds  duration\n",
+                    location->id, location->process, location->thread, *name ? ": " : "", name);
+    turn_write(printer->turn, heading, strlen(heading));
+    free(heading);
+    free(name);
     printer->unannounced = NULL;
-    printer->announced_any = true;
-}
-
-static void make_label(const struct printer *printer, struct label *label, const char *name)
-{
-    free(label->text);
-    label->text = text_escape(name, printer->json ? TEXT_JSON : TEXT_TERMINAL);
-    label->length = strlen(label->text);
-    label->matches = selection_has_name(&printer->options->selection, name);
 }
 
 const struct label *printer_label(struct printer *printer, enum definition_kind kind, uint64_t id)
 {
-    const struct definition *definition = trace_find(printer->trace, kind, id);
-    if (!definition) {
-        char name[64];
-        snprintf(name, sizeof name, id == UINT32_MAX ? "(undefined)" : "(undefined %" PRIu64 ")",
-                 id);
-        make_label(printer, &printer->undefined, name);
-        return &printer->undefined;
-    }
-    struct label *label =
-        &printer->labels[kind][definition - printer->trace->definitions[kind].items];
-    if (!label->text)
-        make_label(printer, label, definition->name);
-    return label;
+    return labels_find(printer->labels, kind, id, &printer->undefined);
 }
 
 static char *put_right(char *to, const char *text, size_t length, size_t width)
@@ -264,7 +230,8 @@ static void add_field(struct printer *printer, const struct field *field, uint64
 static const struct label *counter_label(struct printer *printer, const struct event *event,
                                          uint32_t index)
 {
-    const struct definition *member = trace_metric_member(printer->trace, event->fields[0], index);
+    const struct definition *member =
+        trace_metric_member(printer->labels->trace, event->fields[0], index);
     return printer_label(printer, DEF_MEMBER, member ? member->id : OTF2_UNDEFINED_METRIC_MEMBER);
 }
 
@@ -272,7 +239,7 @@ static void print_counters(struct printer *printer, const struct event *event, u
 {
     for (uint32_t i = 0; i < event->count; i++) {
         const struct label *label = counter_label(printer, event, i);
-        if (!label->matches && !printer->kind_matches[EVENT_METRIC])
+        if (!label->matches && !printer->labels->kind_matches[EVENT_METRIC])
             continue;
         begin_event(printer, event_types[EVENT_METRIC].name, event->ns, depth);
         add_key(printer, "name");
@@ -299,7 +266,7 @@ static void add_arguments(struct printer *printer, const struct event *event)
 
 bool printer_wants(struct printer *printer, const struct event *event)
 {
-    bool wanted = printer->kind_matches[event->kind];
+    bool wanted = printer->labels->kind_matches[event->kind];
     const struct field *fields = event_types[event->kind].fields;
     for (size_t i = 0; !wanted && fields[i].name; i++) {
         const struct label *label = field_label(printer, fields[i].type, event->fields[i]);
@@ -317,7 +284,7 @@ void print_event(struct printer *printer, const struct event *event, uint64_t de
         print_counters(printer, event, depth);
         return;
     }
-    if (trace_is_mark(printer->trace, event)) {
+    if (trace_is_mark(printer->labels->trace, event)) {
         begin_event(printer, "mark", event->ns, depth);
         add_field(printer, &(struct field){FIELD_STRING, "text"}, event->fields[1]);
     } else {

@@ -3,39 +3,29 @@
 #ifndef FURROW_REPORT_DUMP_LINE_H
 #define FURROW_REPORT_DUMP_LINE_H
 
-#include "report/dump.h"
-#include "trace/trace.h"
+#include "report/dump_labels.h"
+#include "report/dump_turns.h"
 
 #define NO_DURATION UINT64_MAX
 
-struct label {
-    char *text; /* escaped; NULL until first used */
-    size_t length;
-    bool matches;
-};
-
+/* Of one location. */
 struct printer {
-    FILE *out;
-    const struct trace *trace;
-    const struct dump_options *options;
+    struct turn *turn;
+    const struct labels *labels;
     bool json;
-    struct label *labels[DEF_KIND_COUNT]; /* by the definitions' index */
     struct label undefined;
-    bool kind_matches[EVENT_KIND_COUNT];
-    char head[128]; /* how each JSON line of this location starts */
+    char head[128]; /* how each JSON line starts */
     size_t head_length;
     const struct location *unannounced; /* its heading comes with its first line */
-    bool announced_any;
     size_t used;
     char buffer[1 << 16];
 };
 
 enum call_part { CALL_ENTER, CALL_LEAVE, CALL_WHOLE };
 
-struct printer *printer_open(FILE *out, const struct trace *trace,
-                             const struct dump_options *options);
+struct printer *printer_open(struct turn *turn, const struct labels *labels,
+                             const struct location *location);
 void printer_close(struct printer *printer);
-void printer_set_location(struct printer *printer, const struct location *location);
 
 /* Of an undefined id, borrowed until the next call. */
 const struct label *printer_label(struct printer *printer, enum definition_kind kind, uint64_t id);
