@@ -57,12 +57,9 @@ static void sum_by_function(const struct thread *thread, struct totals *by_node,
             continue;
         by_node[node->parent].events += by_node[i].events + 2 * node->calls;
         by_node[node->parent].holds_regions |= by_node[i].holds_regions || !is_function(node);
-        uint64_t stopwatch = stopwatch_runs(node->ticks)
-                                 ? stopwatch_stopped(node->ticks, thread->slot->last_ticks)
-                                 : node->ticks;
         struct totals *function = &by_function[node->region];
         function->calls += node->calls;
-        function->ticks += stopwatch / 2;
+        function->ticks += stopwatch_read(node->ticks, thread->slot->last_ticks);
         function->events += by_node[i].events + node->calls;
         function->holds_regions |= by_node[i].holds_regions;
     }
@@ -113,13 +110,17 @@ static void review(struct thread *thread)
     if (!by_function)
         return;
     sum_by_function(thread, by_function + count, by_function);
-    for (uint32_t id = 0; id < count; id++)
-        if (by_function[id].calls && definition_numbered(id)->head.kind == DEFINITION_FUNCTION)
+    /* By the thread's own nodes, as it may have called few of the process's functions. */
+    for (uint32_t i = NODE_FIRST_CALL; i < thread->slot->node_count; i++) {
+        uint32_t id = thread->nodes[i].region;
+        if (by_function[id].calls && is_function(&thread->nodes[i]))
             judge(thread, definition_numbered(id), by_function[id], &thread->baselines[id]);
+        by_function[id].calls = 0;
+    }
     pages_give_back(by_function, size);
 }
 
-static void review_if_due(struct thread *thread)
+static void count_and_review(struct thread *thread)
 {
     thread->unreviewed_words = 0;
     struct shield shield;
@@ -137,13 +138,13 @@ void throttle_after_buffer(struct thread *thread, uint32_t words)
     uint64_t size = (uint64_t)thread->slot->node_count + definition_count();
     if (settings.throttle && !thread->slot->device &&
         thread->unreviewed_words >= MAX(BUFFER_WORDS / 2, size * WORDS_BETWEEN_REVIEWS_A_NODE))
-        review_if_due(thread);
+        count_and_review(thread);
 }
 
 void throttle_end_thread(struct thread *thread)
 {
     if (settings.throttle)
-        review_if_due(thread);
+        count_and_review(thread);
     pages_give_back(thread->baselines, thread->baselines_size);
 }
 
