@@ -45,6 +45,11 @@ static uint32_t *name_rows(const struct report *report, struct site_row *rows, u
     return row_of;
 }
 
+static bool is_mpi_site(const struct profile *profile, uint32_t site)
+{
+    return role_is_mpi(profile->regions[profile->sites[site].region].role);
+}
+
 /* Returns the time of all sites. */
 static uint64_t add_uses(const struct report *report, const uint32_t *row_of, struct site_row *rows,
                          struct spread *spreads)
@@ -55,6 +60,8 @@ static uint64_t add_uses(const struct report *report, const uint32_t *row_of, st
         bool counts_as_rank = is_rank(report->profile, process);
         for (uint32_t i = 0; i < process->site_use_count; i++) {
             const struct profile_site_use *use = &process->site_uses[i];
+            if (!is_mpi_site(report->profile, use->site))
+                continue;
             struct site_row *row = &rows[row_of[use->site]];
             row->calls += use->calls;
             row->total_ns += use->total_ns;
