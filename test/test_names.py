@@ -179,6 +179,17 @@ def test_another_library_at_the_address_of_a_closed_one(lab, cc):
     assert len(result.profile["regions"]) == 5
 
 
+def test_closing_one_of_many_libraries_leaves_the_others_known(lab):
+    kept, first, second = (build_plugin(lab, "gcc", work) for work in ("kept", "one", "two"))
+    copies = [shutil.copy(kept, f"{kept}.{number}") for number in range(40)]
+    steps = [*(word for copy in copies for word in (copy, "call")),
+             *(word for library in (first, second) * 3 for word in (library, "call", "close")),
+             copies[0], "call", "close", copies[0], "call"]
+    result = lab.trace(lab.build("names/loader.c", flags=["-ldl"]), *steps)
+    assert result.calls() == {"main": 1, "enter": 48, "kept": 42, "one": 3, "two": 3}
+    assert len({region["module"] for region in result.profile["regions"]}) == 43
+
+
 def test_a_stripped_program_shows_offsets_and_exported_names(lab, cc):
     program = build_twins(lab, cc, "-rdynamic")
     expected = {"main", "other"} | offset_names(lab, program, "step")

@@ -88,14 +88,18 @@ void find_critical_path(struct model *model, uint32_t top, struct analysis *anal
 {
     struct tally path = {0}, by_node = {0};
     walk_from_the_end(model, &path);
+    uint64_t *node_ns = allocate(model->tree.count, sizeof *node_ns);
     for (uint32_t i = 0; i < path.count; i++) {
-        tally_add(&by_node, path.sums[i].what, 0, path.sums[i].ns);
+        node_ns[path.sums[i].what] += path.sums[i].ns;
         analysis->path_ns += path.sums[i].ns;
     }
+    for (uint32_t node = 0; node < model->tree.count; node++)
+        if (node_ns[node] > analysis->path_ns / 100)
+            tally_add(&by_node, node, 0, node_ns[node]);
     tally_rank(&by_node);
     for (uint32_t i = 0; i < MIN(by_node.count, top); i++)
-        if (by_node.sums[i].ns > analysis->path_ns / 100)
-            add_part(model, &path, &by_node.sums[i], analysis);
+        add_part(model, &path, &by_node.sums[i], analysis);
+    free(node_ns);
     tally_free(&path);
     tally_free(&by_node);
 }

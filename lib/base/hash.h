@@ -40,4 +40,9 @@ static inline uint64_t hash_bytes(const void *bytes, size_t size)
     return hash_mix(hash, last_word(start, size));
 }
 
+static inline uint64_t hash_text(const char *text)
+{
+    return hash_bytes(text, strlen(text));
+}
+
 #endif

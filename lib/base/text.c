@@ -118,13 +118,24 @@ static char *put_control(char *to, uint32_t code, bool json)
     return to + sprintf(to, json || code >= 0x80 ? "\\u%04x" : "\\x%02x", code);
 }
 
+/* How many bytes from the start every style leaves as they are. */
+static size_t plain_length(const char *text)
+{
+    const char *end = text;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+        end++;
+    return (size_t)(end - text);
+}
+
 static char *put_escaped(char *to, const char *text, enum text_style style)
 {
     bool json = style == TEXT_JSON;
     while (*text) {
-        uint32_t code;
-        size_t length = text_decode(text, &code);
-        if (!length) {
+        uint32_t code = 0;
+        size_t plain = plain_length(text), length = plain ? plain : text_decode(text, &code);
+        if (plain) {
+            to = mempcpy(to, text, plain);
+        } else if (!length) {
             to += sprintf(to, json ? "\\\\x%02x" : "\\x%02x", code);
             length = 1;
         } else if (is_control(code)) {
@@ -148,9 +159,14 @@ static bool looks_like_formula(const char *text)
     return first && strchr("=+-@", first);
 }
 
-char *text_escape(const char *text, enum text_style style)
+static size_t room_to_escape(const char *text)
 {
-    char *escaped = must(malloc(strlen(text) * strlen("\\u0000") + sizeof "\"'\""));
+    return strlen(text) * strlen("\\u0000") + sizeof "\"'\"";
+}
+
+/* Returns the length. */
+static size_t escape_into(char *escaped, const char *text, enum text_style style)
+{
     char *end = escaped;
     if (style != TEXT_TERMINAL)
         *end++ = '"';
@@ -159,15 +175,24 @@ char *text_escape(const char *text, enum text_style style)
     end = put_escaped(end, text, style);
     if (style != TEXT_TERMINAL)
         *end++ = '"';
-    *end++ = '\0';
-    return must(realloc(escaped, (size_t)(end - escaped)));
+    *end = '\0';
+    return (size_t)(end - escaped);
+}
+
+char *text_escape(const char *text, enum text_style style)
+{
+    char *escaped = must(malloc(room_to_escape(text)));
+    return must(realloc(escaped, escape_into(escaped, text, style) + 1));
 }
 
 void text_write(FILE *out, const char *text, enum text_style style)
 {
-    char *escaped = text_escape(text, style);
-    fputs(escaped, out);
-    free(escaped);
+    char usual[8192];
+    size_t room = room_to_escape(text);
+    char *escaped = room <= sizeof usual ? usual : must(malloc(room));
+    fwrite(escaped, 1, escape_into(escaped, text, style), out);
+    if (escaped != usual)
+        free(escaped);
 }
 
 void write_json_text(FILE *out, const char *before, const char *text)

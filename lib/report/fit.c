@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -19,8 +20,7 @@ static void load_unicode(void)
     unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 }
 
-/* Steps over a character and gives its columns, the same in every user's locale. */
-static size_t step(const char **text)
+static size_t step_beyond_ascii(const char **text)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint32_t character;
@@ -33,6 +33,15 @@ static size_t step(const char **text)
     int width = wcwidth((wchar_t)character);
     uselocale(previous);
     return width < 0 ? 1 : (size_t)width;
+}
+
+/* Steps over a character and gives its columns, the same in every user's locale. */
+static inline size_t step(const char **text)
+{
+    if (!isascii(**text))
+        return step_beyond_ascii(text);
+    ++*text;
+    return 1;
 }
 
 size_t text_width(const char *text)
@@ -57,6 +66,11 @@ static size_t bytes_within(const char *text, size_t width)
     return (size_t)(end - text);
 }
 
+static bool fits(const char *text, size_t width)
+{
+    return !text[bytes_within(text, width)];
+}
+
 /* Puts an ellipsis in place of what lies between the first `head` and the last `tail` columns.
  * That must be wider than the ellipsis, so it also has the bytes for it. */
 static char *elide(char *text, size_t head, size_t tail)
@@ -72,17 +86,19 @@ static char *elide(char *text, size_t head, size_t tail)
 
 char *fit_start(char *text, size_t width)
 {
-    return text_width(text) <= width ? text : elide(text, width - ELLIPSIS_WIDTH, 0);
+    return fits(text, width) ? text : elide(text, width - ELLIPSIS_WIDTH, 0);
 }
 
 char *fit_end(char *text, size_t width)
 {
-    return text_width(text) <= width ? text : elide(text, 0, width - ELLIPSIS_WIDTH);
+    return fits(text, width) ? text : elide(text, 0, width - ELLIPSIS_WIDTH);
 }
 
 /* The length of the next token: one byte, unless it has brackets that enclose nothing. */
-static size_t token_length(const char *text)
+static inline size_t token_length(const char *text)
 {
+    if (*text != '(' && *text != 'o' && *text != '-')
+        return 1;
     if (!strncmp(text, ANONYMOUS, strlen(ANONYMOUS)))
         return strlen(ANONYMOUS);
     if (strncmp(text, "operator", strlen("operator")) != 0)
@@ -94,8 +110,9 @@ static size_t token_length(const char *text)
 /* Just past the bracket that closes the one at `text`, or NULL. */
 static const char *group_end(const char *text, const char brackets[2])
 {
-    for (size_t depth = 0; *text; text += token_length(text)) {
-        if (token_length(text) == 1)
+    for (size_t depth = 0, length; *text; text += length) {
+        length = token_length(text);
+        if (length == 1)
             depth += (size_t)((*text == brackets[0]) - (*text == brackets[1]));
         if (depth == 0)
             return text + 1;
@@ -155,18 +172,18 @@ static char *drop_scopes(char *text, size_t width)
 
 char *fit_name(char *text, size_t width)
 {
-    if (text_width(text) <= width)
+    if (fits(text, width))
         return text;
     drop_return_type(text);
-    for (size_t keep = 3; keep-- > 1 && text_width(text) > width;)
+    for (size_t keep = 3; keep-- > 1 && !fits(text, width);)
         collapse(text, "<>", keep, "<" ELLIPSIS ">");
-    if (text_width(text) > width)
+    if (!fits(text, width))
         collapse(text, "()", 0, "(" ELLIPSIS ")");
-    if (text_width(text) > width)
+    if (!fits(text, width))
         collapse(text, "<>", 0, "<" ELLIPSIS ">");
-    if (text_width(text) > width)
+    if (!fits(text, width))
         collapse(text, "<>", 0, "<>");
-    if (text_width(text) <= width)
+    if (fits(text, width))
         return text;
     size_t room = width - ELLIPSIS_WIDTH;
     return strstr(text, "::") ? drop_scopes(text, width) : elide(text, room / 2, room - room / 2);

@@ -1,5 +1,6 @@
 #include "report/labels.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/fit.h"
@@ -47,10 +48,11 @@ static uint32_t settle(const struct profile *profile, enum place_kind kind, char
     uint32_t *label_of = allocate(count, sizeof *label_of), *uses = allocate(count, sizeof *uses);
     for (uint32_t i = 0; i < count; i++) {
         places[open[i]] = place_of(profile, open[i], kind);
-        char *label = format_text("%s [%s]", profile->regions[open[i]].name, places[open[i]]);
-        label_of[i] = keys_add(&labels, label, strlen(label));
+        /* Names can be long. Two that collide only get a place which they could do without. */
+        const uint64_t label[] = {hash_text(profile->regions[open[i]].name),
+                                  kind == PLACE_INDEX ? open[i] : hash_text(places[open[i]])};
+        label_of[i] = keys_add(&labels, label, sizeof label);
         uses[label_of[i]]++;
-        free(label);
     }
     uint32_t remaining = 0;
     for (uint32_t i = 0; i < count; i++) {

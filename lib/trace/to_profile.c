@@ -163,10 +163,9 @@ static uint32_t add_region(struct profile *profile, const struct trace *trace, u
         region.file = (char *)defined->region.file;
         region.line = defined->region.line;
         region.role = role_of(defined);
-        region.offset = trace->by_furrow
-                            ? id
-                            : hash_mix(hash_bytes(region.file, strlen(region.file)) + region.line,
-                                       hash_bytes(region.name, strlen(region.name)));
+        region.offset = trace->by_furrow ? id
+                                         : hash_mix(hash_text(region.file) + region.line,
+                                                    hash_text(region.name));
     }
     return profile_add_region(profile, &region);
 }

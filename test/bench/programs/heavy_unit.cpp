@@ -7,7 +7,8 @@
 #include <regex>
 #include <unordered_map>
 
-namespace {
+namespace
+{
 
 struct Model {
     std::map<std::string, std::vector<double>> fields;
@@ -27,4 +28,4 @@ __attribute__((constructor)) void start()
     Step::run(nullptr);
 }
 
-}
+} // namespace

@@ -18,7 +18,8 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
 
 static void write_round(OTF2_EvtWriter *events, uint32_t rank, uint64_t round)
 {
-    uint64_t start = round * ROUND_NS, computed = start + 1000 + (rank * 7919L + round * 997) % 4000;
+    uint64_t start = round * ROUND_NS,
+             computed = start + 1000 + (rank * 7919L + round * 997) % 4000;
     OTF2_EvtWriter_Enter(events, NULL, start, COMPUTE);
     OTF2_EvtWriter_Leave(events, NULL, computed, COMPUTE);
     OTF2_EvtWriter_Enter(events, NULL, computed, SEND);
@@ -30,8 +31,8 @@ static void write_round(OTF2_EvtWriter *events, uint32_t rank, uint64_t round)
     OTF2_EvtWriter_Leave(events, NULL, start + 6000, RECEIVE);
     OTF2_EvtWriter_Enter(events, NULL, computed + 5000, BARRIER);
     OTF2_EvtWriter_MpiCollectiveBegin(events, NULL, computed + 5000);
-    OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, start + ROUND_NS, OTF2_COLLECTIVE_OP_BARRIER, WORLD,
-                                    OTF2_UNDEFINED_UINT32, 0, 0);
+    OTF2_EvtWriter_MpiCollectiveEnd(events, NULL, start + ROUND_NS, OTF2_COLLECTIVE_OP_BARRIER,
+                                    WORLD, OTF2_UNDEFINED_UINT32, 0, 0);
     OTF2_EvtWriter_Leave(events, NULL, start + ROUND_NS, BARRIER);
 }
 
@@ -65,8 +66,8 @@ static void define_ranks(OTF2_GlobalDefWriter *out)
     OTF2_GlobalDefWriter_WriteSystemTreeNode(out, 0, name, name, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     for (uint32_t rank = 0; rank < ranks; rank++) {
         members[rank] = rank;
-        OTF2_GlobalDefWriter_WriteLocationGroup(out, rank, name, OTF2_LOCATION_GROUP_TYPE_PROCESS, 0,
-                                                OTF2_UNDEFINED_LOCATION_GROUP);
+        OTF2_GlobalDefWriter_WriteLocationGroup(out, rank, name, OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                                                0, OTF2_UNDEFINED_LOCATION_GROUP);
         OTF2_GlobalDefWriter_WriteLocation(out, rank, name, OTF2_LOCATION_TYPE_CPU_THREAD,
                                            rounds * EVENTS_A_ROUND, rank);
     }

@@ -150,10 +150,17 @@ static const struct {
     const char *name;
     void (*run)(long size);
 } shapes[] = {
-    {"paths", fan_out},           {"depth", descend},           {"events", repeat},
-    {"threads", threads_at_once}, {"turns", threads_in_turn},   {"forks", fork_children},
-    {"libraries", load_libraries}, {"reloads", reload_libraries}, {"functions", call_once},
-    {"hot", call_often}, {"rank", be_rank},
+    {"paths", fan_out},
+    {"depth", descend},
+    {"events", repeat},
+    {"threads", threads_at_once},
+    {"turns", threads_in_turn},
+    {"forks", fork_children},
+    {"libraries", load_libraries},
+    {"reloads", reload_libraries},
+    {"functions", call_once},
+    {"hot", call_often},
+    {"rank", be_rank},
 };
 
 int main(int argc, char **argv)
