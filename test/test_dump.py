@@ -53,7 +53,7 @@ def test_locations_come_in_order_whichever_is_read_first(lab):
             thread = trace.thread(process)
             for time in range(count):
                 trace.call(thread, f"{process}" * 4000, 2 * time, 2 * time + 1)
-    alone = [lab.furrow("dump", "--process", process, "run").stdout for process in range(len(calls))]
+    alone = [lab.furrow("dump", "--process", each, "run").stdout for each in range(len(calls))]
     assert [text.count("\n") for text in alone] == [count and count + 2 for count in calls]
     is_same = lab.furrow("dump", "run").stdout == "\n".join(filter(None, alone))
     assert is_same

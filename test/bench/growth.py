@@ -35,6 +35,7 @@ class Input:
     bench: object
     title: str
     large: int
+    memory_growth: float = ALLOWED
 
     @property
     def sizes(self):
@@ -59,7 +60,7 @@ class Input:
         title = f"{self.title}: {what}"
         yield Row(title, large["cpu_ms"], "ms", "a tenth", small["cpu_ms"], ALLOWED)
         yield Row(f"{title}, memory", large["largest_kib"] / 1024, "MiB", "a tenth",
-                  small["largest_kib"] / 1024, ALLOWED)
+                  small["largest_kib"] / 1024, self.memory_growth)
 
     def traced(self, size, command, *settings):
         return ["env", f"FURROW_OUTPUT={self.run_of(size)}", *settings, *command]

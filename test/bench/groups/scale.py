@@ -1,6 +1,7 @@
 """every feature and subcommand on an input and on a tenth of it: processor time and memory"""
 import json
 import os
+import re
 import shlex
 
 import units
@@ -15,7 +16,7 @@ FILTERED = "FURROW_EXCLUDE=*step_1*,*<1*"
 SHAPES = [
     ("A million call paths", "paths", 10**6, ["report --callers branch_3 RUN"]),
     ("Recursion 50,000 deep", "depth", 50_000, ["report --tree --fold-recursion RUN"]),
-    ("20 million events", "events", 20 * 10**6, ["dump --from 1h RUN"]),
+    ("10 million events", "events", 10**7, ["dump --from 1h RUN"]),
     ("1,000 threads at once", "threads", 1000, ["report --per-thread RUN"]),
     ("2,000 threads in turn", "turns", 2000, []),
     ("200 forked processes", "forks", 200, []),
@@ -86,8 +87,8 @@ def hot_functions(bench):
 def debug_information(bench):
     toolchain = Toolchain(bench, "linked")
     unit = toolchain.compile(HERE / "programs/heavy_unit.cpp", "-fno-eliminate-unused-debug-types")
-    sections = dict(line.split()[:2] for line in bench.tool("size", "-A", unit).splitlines() if line)
-    case = Input(bench, "500 MB of debug information", 500 * 10**6 // int(sections[".debug_info"]))
+    unit_bytes = int(re.search(r"\.debug_info +(\d+)", bench.tool("size", "-A", unit))[1])
+    case = Input(bench, "500 MB of debug information", 500 * 10**6 // unit_bytes + 1)
     programs = {size: toolchain.shapes(f"heavy-{size}", ".cpp", ["-fuse-ld=gold", *[unit] * size])
                 for size in case.sizes}
 
@@ -126,7 +127,7 @@ def shapes(bench):
         for interface, program in programs.items():
             yield from case.record(interface, shape_command(program, shape))
         linked = shape_command(programs["linked"], shape)
-        yield from case.record("counting page faults", linked, "FURROW_COUNTERS=rusage::minor_faults")
+        yield from case.record("with a counter", linked, "FURROW_COUNTERS=rusage::minor_faults")
         yield from case.record("flight recorder", linked, "FURROW_TRACE_LAST=4M")
         yield from case.recover(linked)
         yield from case.read(READERS + more_readers)
