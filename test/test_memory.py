@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from lab import PROGRAMS
+from mpi_lab import Mpi
 
 MIB = 2**20
 SUMS = ["allocations", "bytes", "peak_blocks", "peak_bytes", "unfreed_blocks", "unfreed_bytes"]
@@ -282,6 +283,21 @@ def test_malloc_inside_dlsym_and_before_constructors(lab):
     assert heap.of("main", "allocations", "unfreed_bytes") == (1, 5000)
 
 
+def test_mpi_allocates_at_its_call_sites(lab):
+    mpi = Mpi(lab, "openmpi")
+    program = lab.build("memory/ranks.c", "mpicc.openmpi", instrument=False, libs=[])
+    result = mpi.launch(2, "furrow", "run", "--memory", "--", program)
+    for rank in range(2):
+        heap = Heap(result, rank)
+        own = [use for use in heap.uses if use["line"] == line_of("ranks.c", "the rank's line")]
+        assert [use["peak_bytes"] for use in own] == [(rank + 1) * 8 * MIB]
+        assert not any("furrow" in Path(name).name for name in heap.data["names"])
+    rows = view(lab, result, "--heap-peak")
+    assert (rows[0]["peak_bytes"], rows[0]["region"]) == (str(24 * MIB), "")
+    assert (rows[1]["function"], rows[1]["region"]) == ("main", "MPI_Init")
+    assert "of rank 1, whose peak is highest" in result.report
+
+
 def test_the_report(lab):
     result = scene(lab, "peak")
     assert re.search(r"66\.7 +1 +4\.00 MiB +helper \(scenes.c:\d+\) < grid", result.report)
@@ -311,7 +327,7 @@ def test_a_damaged_profile_is_refused(lab, table, key, value):
 
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="valgrind is missing")
-def test_sort_agrees_with_valgrind(lab):
+def test_awk_agrees_with_valgrind(lab):
     (lab.directory / "lines").write_text("".join(f"{i * 7919 % 1000}\n" for i in range(1000)))
     command = ["awk", "{ seen[$1] = $1 \"x\" } END { for (key in seen) n++ }", "lines"]
     peer = lab.run("valgrind", "--tool=dhat", "--dhat-out-file=dhat.out", *command).stderr

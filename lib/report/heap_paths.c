@@ -1,6 +1,7 @@
 /* The heap by call path: Furrow's own, and below it the callers that unwinding found. */
 #include "report/heap.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "report/fit.h"
 #include "report/gpu.h"
@@ -58,7 +59,9 @@ static void follow(const struct table *table, const struct profile_process *proc
                    const struct heap_use *use, struct chain *chain)
 {
     const struct profile_heap *heap = &process->heap;
-    *chain = (struct chain){.most = table->depth};
+    chain->count = 0;
+    chain->most = table->depth;
+    chain->region = NULL;
     const char *outermost = NULL;
     for (uint32_t index = use->frame; chain->count < chain->most;) {
         const struct heap_frame *frame = &heap->frames[index];
@@ -116,6 +119,12 @@ static bool is_wanted(const struct report *report, const struct chain *chain)
     return matches;
 }
 
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return hash_mix(hash, hash_bytes(text, strlen(text)));
+}
+
+/* Thousands of ranks have the same rows, so a row's text is made only if it is new. */
 static void add_use(struct table *table, struct sheet *sheet, struct keys *keys,
                     const struct profile_process *process, const struct heap_use *use)
 {
@@ -124,9 +133,10 @@ static void add_use(struct table *table, struct sheet *sheet, struct keys *keys,
     const struct heap_frame *site = &process->heap.frames[use->frame];
     char *const *names = process->heap.names;
     const char *region = chain.region ? chain.region : "";
-    char *callers = format_chain(&chain);
-    char *key = format_text("%s\n%s\n%s\n%s", callers, names[site->file], names[use->via], region);
-    uint32_t index = keys_add(keys, key, strlen(key));
+    uint64_t key = hash_text(hash_text(0, names[use->via]), region);
+    for (const struct link *link = chain.links; link < chain.links + chain.count; link++)
+        key = hash_text(hash_text(key + link->line, link->function), link->file);
+    uint32_t index = keys_add(keys, &key, sizeof key);
     if (index == table->count)
         *APPEND(table->rows, table->count) =
             (struct path_row){names[site->function],
@@ -134,14 +144,12 @@ static void add_use(struct table *table, struct sheet *sheet, struct keys *keys,
                               names[site->module],
                               names[use->via],
                               region,
-                              sheet_keep(sheet, copy_text(callers)),
+                              sheet_keep(sheet, format_chain(&chain)),
                               site->line ? site->line : BLANK,
                               .process = process,
                               .use = use,
                               .is_wanted = is_wanted(table->report, &chain)};
     heap_add_sums(table->rows[index].sums, use->sums);
-    free(key);
-    free(callers);
 }
 
 static char *fit_link(const char *function, const struct link *link, size_t room)

@@ -8,10 +8,12 @@
 #include "runtime/hooks.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* A thread reports its change of the heap when that reaches a size, or after a number of calls.
  * At first it reports every call, so that short threads and small programs are exact. */
-#define BATCH_BYTES (32 << 10)
+#define LEAST_BATCH_BYTES (32 << 10)
+#define BATCHED_SHARE 256 /* of the peak, that all threads together may hold back */
 #define BATCH_CALLS 1024U
 #define UNBATCHED_CALLS 1024U
 
@@ -33,7 +35,7 @@ struct heap {
 
 struct local {
     struct heap *heap; /* that the rest belongs to */
-    int64_t unreported;
+    int64_t unreported, batch_bytes;
     uint32_t calls_left; /* until it reports */
     uint32_t reports;
     struct callers callers;
@@ -123,7 +125,10 @@ __attribute__((noinline)) static void report(struct thread *thread)
         local.reports += local.reports < UNBATCHED_CALLS;
         local.calls_left = is_batching() ? BATCH_CALLS : 1;
     }
-    level_change(&local.heap->level, thread, change);
+    struct level *level = &local.heap->level;
+    int64_t threads = MAX(OBSERVE(level->threads), 1);
+    local.batch_bytes = MAX(OBSERVE(level->peak) / BATCHED_SHARE / threads, LEAST_BATCH_BYTES);
+    level_change(level, thread, change);
 }
 
 ALWAYS_INLINE void book(struct thread *thread, uint32_t node, int64_t blocks, int64_t bytes)
@@ -139,7 +144,7 @@ ALWAYS_INLINE void book(struct thread *thread, uint32_t node, int64_t blocks, in
     account->live.blocks += (uint64_t)blocks;
     account->live.bytes += (uint64_t)bytes;
     local.unreported += bytes;
-    if (UNLIKELY(!--local.calls_left || llabs(local.unreported) >= BATCH_BYTES))
+    if (UNLIKELY(!--local.calls_left || llabs(local.unreported) >= local.batch_bytes))
         report(thread);
 }
 
@@ -219,8 +224,9 @@ ALWAYS_INLINE void book_block(struct thread *thread, uintptr_t address, size_t s
     }
     if (UNLIKELY(stale.tag))
         book_unseen_free(thread, stale);
-    account_at(thread, node)->allocated.blocks++;
-    account_at(thread, node)->allocated.bytes += size;
+    struct heap_sums *allocated = &account_at(thread, node)->allocated;
+    allocated->blocks++;
+    allocated->bytes += size;
     book(thread, node, 1, (int64_t)size);
 }
 
@@ -265,7 +271,7 @@ void furrow_wrapper_allocated(const void *address, size_t size, struct heap_call
     leave_heap(thread, epoch);
 }
 
-ALWAYS_INLINE struct heap_block take_block(const void *address)
+struct heap_block furrow_wrapper_freeing(const void *address)
 {
     struct heap *heap = own_heap();
     return LIKELY(heap && !is_own_call()) ? blocks_take(&heap->blocks, (uintptr_t)address)
@@ -273,31 +279,19 @@ ALWAYS_INLINE struct heap_block take_block(const void *address)
 }
 
 /* Also during a pause, or the block would seem never to have been freed. */
-ALWAYS_INLINE void free_block(struct heap_block block)
+void furrow_wrapper_freed(struct heap_block block)
 {
     uintptr_t epoch;
-    struct thread *thread = block.tag ? enter_heap(&epoch) : NULL;
-    if (thread) {
+    struct thread *thread = block.tag && own_heap() ? enter_heap(&epoch) : NULL;
+    if (LIKELY(thread)) {
         book_free(thread, block);
         leave_heap(thread, epoch);
     }
 }
 
-void furrow_wrapper_freeing(const void *address)
+void furrow_wrapper_not_freed(const void *address, struct heap_block block)
 {
-    free_block(take_block(address));
-}
-
-struct heap_block furrow_wrapper_resizing(const void *address)
-{
-    return take_block(address);
-}
-
-void furrow_wrapper_resized(const void *address, struct heap_block block, bool is_gone)
-{
-    if (is_gone)
-        free_block(block);
-    else if (block.tag && own_heap())
+    if (block.tag && own_heap())
         blocks_put(&own_heap()->blocks, (uintptr_t)address, block, &block);
 }
 

@@ -6,14 +6,15 @@
 #ifndef FURROW_RUNTIME_HEAP_BLOCKS_H
 #define FURROW_RUNTIME_HEAP_BLOCKS_H
 
-#include "journal/format.h"
-#include "runtime/system.h"
+#include "runtime/hooks.h"
 #include "runtime/wrapper_heap.h"
 
 #define SPARSE_FAN (1U << 16)
 
-/* Two blocks of at least this size cannot start in one aligned stretch of it. */
+/* Two blocks of at least such a size cannot start in one aligned stretch of it. */
 #define LARGE_BLOCK 256U
+#define HUGE_BLOCK 4096U
+
 #define TAG_LIMIT (1U << 24)
 
 /* An array of 2^48 zeroed elements, in three levels. Starts zeroed, and never shrinks. */
@@ -28,7 +29,7 @@ struct large_entry {
 
 struct blocks {
     struct sparse small; /* of uint32_t: tag * LARGE_BLOCK + size */
-    struct sparse large;
+    struct sparse large, huge;
 };
 
 /* NULL if there is no memory for it. */
@@ -63,25 +64,35 @@ static inline struct heap_block take_small(uint32_t *entry)
 
 static inline struct heap_block take_large(struct large_entry *entry)
 {
-    struct heap_block block = {entry->size, (uint32_t)entry->place_and_tag / LARGE_BLOCK};
+    struct heap_block block = {entry->size, (uint32_t)(entry->place_and_tag >> 32)};
     PUBLISH(entry->place_and_tag, 0);
     return block;
 }
 
-static inline struct heap_block blocks_take(struct blocks *blocks, uintptr_t address)
+/* NULL unless it has a block that starts there. */
+static inline struct large_entry *find_large(struct sparse *tier, uintptr_t address, size_t least)
 {
+    struct large_entry *entry = sparse_find(tier, address / least, sizeof *entry);
+    uint64_t word = entry ? OBSERVE(entry->place_and_tag) : 0;
+    return word && (uint32_t)word == (uint32_t)address ? entry : NULL;
+}
+
+/* The densest tier comes first, as the others may be a miss in every cache. */
+ALWAYS_INLINE struct heap_block blocks_take(struct blocks *blocks, uintptr_t address)
+{
+    struct large_entry *large = find_large(&blocks->huge, address, HUGE_BLOCK);
+    if (large)
+        return take_large(large);
     uint32_t *small = sparse_find(&blocks->small, small_index(address), sizeof *small);
-    if (small && *small)
+    if (LIKELY(small && *small))
         return take_small(small);
-    struct large_entry *large = sparse_find(&blocks->large, address / LARGE_BLOCK, sizeof *large);
-    uint64_t word = large ? OBSERVE(large->place_and_tag) : 0;
-    return word && word % LARGE_BLOCK == address % LARGE_BLOCK ? take_large(large)
-                                                               : (struct heap_block){0};
+    large = find_large(&blocks->large, address, LARGE_BLOCK);
+    return large ? take_large(large) : (struct heap_block){0};
 }
 
 /* False if there is no memory for it. `stale` becomes the block that had its entry, and so must
  * have been freed unseen. */
-static inline bool blocks_put(struct blocks *blocks, uintptr_t address, struct heap_block block,
+ALWAYS_INLINE bool blocks_put(struct blocks *blocks, uintptr_t address, struct heap_block block,
                               struct heap_block *stale)
 {
     if (LIKELY(block.size < LARGE_BLOCK)) {
@@ -92,12 +103,14 @@ static inline bool blocks_put(struct blocks *blocks, uintptr_t address, struct h
         *small = block.tag * LARGE_BLOCK + (uint32_t)block.size;
         return true;
     }
-    struct large_entry *large = sparse_get(&blocks->large, address / LARGE_BLOCK, sizeof *large);
+    struct large_entry *large =
+        block.size < HUGE_BLOCK ? sparse_get(&blocks->large, address / LARGE_BLOCK, sizeof *large)
+                                : sparse_get(&blocks->huge, address / HUGE_BLOCK, sizeof *large);
     if (UNLIKELY(!large))
         return false;
     *stale = take_large(large);
     large->size = block.size;
-    PUBLISH(large->place_and_tag, block.tag * LARGE_BLOCK + address % LARGE_BLOCK);
+    PUBLISH(large->place_and_tag, (uint64_t)block.tag << 32 | (uint32_t)address);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/heap_callers.h"
 
+#include "base/roles.h"
 #include "runtime/modules.h"
 #include "runtime/timeline.h"
 #include "runtime/unwind.h"
@@ -80,11 +81,29 @@ static void unwind(struct chain *chain)
         unwind_walk(add_caller, chain);
 }
 
+/* Where the program called MPI, if the thread is in such a call. That says more than the library's
+ * insides, which would also fill the profile of every rank. */
+static const struct journal_function *mpi_site(const struct thread *thread)
+{
+    if (thread->top == thread->frames)
+        return NULL;
+    const struct definition *call = definition_numbered(thread->top->region);
+    if (call->head.kind != DEFINITION_SITE)
+        return NULL;
+    const struct journal_site *site = (const struct journal_site *)call->content;
+    const struct definition *wrapped = definition_numbered((uint32_t)site->wrapped);
+    return role_is_mpi(((const struct journal_wrapped *)wrapped->content)->role) ? &site->caller
+                                                                                 : NULL;
+}
+
 static void open_account(struct thread *thread, const struct chain *chain, struct edge *edge,
                          tag_maker *make_tag)
 {
     struct journal_heap_callers callers = {
         HEAP_FACT_CALLERS, chain->is_cut, {locate_address(chain->caller.pc)}};
+    if (mpi_site(thread))
+        callers = (struct journal_heap_callers){
+            HEAP_FACT_CALLERS, !chain->outermost_sp, {*mpi_site(thread)}};
     for (unsigned i = 0; i < chain->count; i++)
         callers.frames[i + 1] = locate_address(chain->returns[i].value);
     const struct definition *definition = define(
@@ -150,7 +169,7 @@ struct edge callers_learn(struct callers *callers, struct thread *thread, struct
                           size_t size, uint64_t site, tag_maker *make_tag)
 {
     uint64_t bare_site = heap_site(caller.pc * HASH_MULTIPLIER);
-    bool unwinds = can_afford(callers, thread, bare_site, size);
+    bool unwinds = !mpi_site(thread) && can_afford(callers, thread, bare_site, size);
     struct edge edge = {.site = unwinds ? site : bare_site, .parent = thread->top->node};
     const struct edge *known = tree_edge(thread, edge.site, edge.parent);
     if (!unwinds && known->site)

@@ -34,12 +34,11 @@ void furrow_wrapper_heap_hide(bool is_hidden);
 
 void furrow_wrapper_allocated(const void *address, size_t size, struct heap_caller caller);
 
-/* Before the real call, after which the address may be another thread's. */
-void furrow_wrapper_freeing(const void *address);
-
-/* The same in two steps, around a realloc(), which may fail. */
-struct heap_block furrow_wrapper_resizing(const void *address);
-void furrow_wrapper_resized(const void *address, struct heap_block block, bool is_gone);
+/* Before the real call, after which the address may be another thread's. The result goes to one of
+ * the next two afterwards: a realloc() may fail. */
+struct heap_block furrow_wrapper_freeing(const void *address);
+void furrow_wrapper_freed(struct heap_block block);
+void furrow_wrapper_not_freed(const void *address, struct heap_block block);
 
 #pragma GCC visibility pop
 

@@ -130,9 +130,12 @@ EXPORT void *realloc(void *block, size_t size)
         return early_realloc(block, size);
     if (!begin_watch())
         return real.realloc(block, size);
-    struct heap_block old = furrow_wrapper_resizing(block);
+    struct heap_block old = furrow_wrapper_freeing(block);
     void *resized = real.realloc(block, size);
-    furrow_wrapper_resized(block, old, resized || !size); // NOLINT(clang-analyzer-unix.Malloc)
+    if (resized || !size)
+        furrow_wrapper_freed(old);
+    else
+        furrow_wrapper_not_freed(block, old);
     return end_watch(resized, size, HEAP_CALLER);
 }
 
@@ -144,8 +147,9 @@ EXPORT void free(void *block)
         real.free(block);
         return;
     }
-    furrow_wrapper_freeing(block);
+    struct heap_block old = furrow_wrapper_freeing(block);
     real.free(block);
+    furrow_wrapper_freed(old);
     watch.is_inside = false;
 }
 

@@ -94,13 +94,22 @@ static void *watch_new(size_t size, uintptr_t second, uintptr_t third, new_form 
                                         : real(size, second, third);                        \
     }
 
-/* A free() that follows no longer knows the block. */
+/* A free() within it no longer knows the block. */
+static void watch_delete(void *block, uintptr_t second, uintptr_t third, delete_form *real)
+{
+    struct heap_block old = furrow_wrapper_freeing(block);
+    real(block, second, third);
+    furrow_wrapper_freed(old);
+}
+
 #define DEFINE_DELETE(name)                                          \
     EXPORT void name(void *block, uintptr_t second, uintptr_t third) \
     {                                                                \
+        delete_form *real = (delete_form *)real_of(FORM##name);      \
         if (OBSERVE(mode) == MODE_ON && !watch.is_inside)            \
-            furrow_wrapper_freeing(block);                           \
-        ((delete_form *)real_of(FORM##name))(block, second, third);  \
+            watch_delete(block, second, third, real);                \
+        else                                                         \
+            real(block, second, third);                              \
     }
 
 EVERY_NEW(DEFINE_NEW)

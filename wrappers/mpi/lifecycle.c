@@ -4,6 +4,7 @@
 #include "entry.h"
 #include "journal/facts.h"
 #include "requests.h"
+#include "runtime/wrapper_heap.h"
 #include "team.h"
 
 #include <sys/param.h>
@@ -73,12 +74,14 @@ static bool share_directory(void)
 static int finalize(MPI_Comm self, int key, void *value, void *state)
 {
     (void)self, (void)key, (void)value, (void)state;
+    furrow_wrapper_heap_hide(true);
     clocks_align();
     furrow_wrapper_merge(&team);
     team_close();
     bool is_locked = take_lock();
     leave();
     release_lock(is_locked);
+    furrow_wrapper_heap_hide(false);
     return MPI_SUCCESS;
 }
 
@@ -106,16 +109,18 @@ static void initialized(struct call *call)
     PMPI(Query_thread)(&level);
     if (level == MPI_THREAD_MULTIPLE)
         PUBLISH(is_threaded, true);
+    furrow_wrapper_heap_hide(true);
     team_open();
-    if (!share_directory()) {
+    if (share_directory()) {
+        clocks_plan();
+        communicators_start(team_least(level != MPI_THREAD_MULTIPLE) == 0);
+        finalize_last();
+        clocks_align();
+        call->now = furrow_wrapper_now();
+    } else {
         team_close();
-        return;
     }
-    clocks_plan();
-    communicators_start(team_least(level != MPI_THREAD_MULTIPLE) == 0);
-    finalize_last();
-    clocks_align();
-    call->now = furrow_wrapper_now();
+    furrow_wrapper_heap_hide(false);
 }
 
 const struct meaning meaning_init = {.after = initialized, .is_for_all_ranks = true};

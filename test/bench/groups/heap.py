@@ -10,14 +10,15 @@ from table import Row
 
 LIMIT_NS = 60
 BATCH = 1024
-ROUNDS = 2000
-CASES = [  # what, threads, live blocks a thread, least size
-    ("1,024 live blocks", 1, BATCH, 16),
-    ("2 million live blocks", 1, 2048 * BATCH, 16),
-    ("1,024 live blocks, 2 threads", 2, BATCH, 16),
-    ("2 million live blocks, 2 threads", 2, 1024 * BATCH, 16),
-    ("blocks of 4 KiB, 2 threads", 2, 16 * BATCH, 4096),
-    ("blocks of 64 KiB, 2 threads", 2, 4 * BATCH, 65536),
+ROUNDS = 1000
+CASES = [  # what, threads, live blocks a thread, least size, which are freed
+    ("1,024 live blocks", 1, BATCH, 16, "oldest"),
+    ("1,024 live blocks a thread, 2 threads", 2, BATCH, 16, "oldest"),
+    ("2 million live blocks", 1, 2048 * BATCH, 16, "oldest"),
+    ("2 million live blocks, 2 threads", 2, 1024 * BATCH, 16, "oldest"),
+    ("2 million live blocks, freed at random", 1, 2048 * BATCH, 16, "random"),
+    ("blocks of 4 KiB, 2 threads", 2, BATCH, 4096, "oldest"),
+    ("blocks of 64 KiB, 2 threads", 2, BATCH, 65536, "oldest"),
 ]
 
 
@@ -45,14 +46,14 @@ def measure(bench):
     has_peer = shutil.which("heaptrack")
     if not has_peer:
         print("furrow: no heaptrack to compare with", file=sys.stderr)
-    for what, threads, live, size in CASES:
-        command = [program, threads, live, size, ROUNDS]
+    for what, threads, live, size, order in CASES:
+        command = [program, threads, live, size, ROUNDS, order]
         contenders = {
             "plain": Contender(command),
             "furrow": Contender([bench.prefix / "bin/furrow", "run", "--memory", "--", *command],
                                 functools.partial(check_count, threads * (live + ROUNDS * BATCH))),
         }
-        if has_peer and live == BATCH:
+        if has_peer and (live, size) == (BATCH, 16):
             contenders["heaptrack"] = under_heaptrack(bench, command)
         for call, gain in gains(bench, contenders).items():
             title = f"Heap: added to a {call}, {what}"
@@ -65,7 +66,7 @@ def measure(bench):
                            "furrow-memory")
     linked = bench.build("allocations.c", "allocations-linked", HERE / "programs/allocations.c",
                          *shlex.split(libraries))
-    contenders = {name: Contender([each, 1, BATCH, 16, ROUNDS])
+    contenders = {name: Contender([each, 1, BATCH, 16, ROUNDS, "oldest"])
                   for name, each in (("plain", program), ("off", linked))}
     for call, gain in gains(bench, contenders).items():
         yield Row(f"Heap: added to a {call}, linked but off", gain["off"], "ns")

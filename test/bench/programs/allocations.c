@@ -1,7 +1,8 @@
-/* allocations THREADS LIVE LEAST_BYTES ROUNDS: each thread keeps LIVE blocks. In each round it
- * frees some, picked at random, and allocates them again. Prints the thread's CPU time for one of
- * each. */
+/* allocations THREADS LIVE LEAST_BYTES ROUNDS oldest|random: each thread keeps LIVE blocks. In each
+ * round it frees some and allocates them again. Prints the CPU time of one malloc and one free. */
+#include <malloc.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ struct worker {
 };
 
 static size_t live, least_bytes, rounds;
+static bool is_random;
 
 static double cpu_ns(void)
 {
@@ -49,7 +51,8 @@ static void *work(void *argument)
     for (size_t round = 0; blocks && round < rounds; round++) {
         size_t places[BATCH];
         for (size_t i = 0; i < BATCH; i++)
-            places[i] = i * (live / BATCH) + next_random(&state) % (live / BATCH);
+            places[i] = is_random ? i * (live / BATCH) + next_random(&state) % (live / BATCH)
+                                  : (round * BATCH + i) % live;
         double start = cpu_ns();
         for (size_t i = 0; i < BATCH; i++)
             free(blocks[places[i]]);
@@ -65,14 +68,18 @@ static void *work(void *argument)
 int main(int argc, char **argv)
 {
     static struct worker workers[MOST_THREADS];
-    if (argc != 5)
+    if (argc != 6)
         return 2;
     size_t threads = strtoul(argv[1], NULL, 10);
     live = strtoul(argv[2], NULL, 10);
     least_bytes = strtoul(argv[3], NULL, 10);
     rounds = strtoul(argv[4], NULL, 10);
+    is_random = argv[5][0] == 'r';
     if (threads > MOST_THREADS || live < BATCH)
         return 2;
+    /* Or the time would be the kernel's, taking pages back and handing them out again. */
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    mallopt(M_TOP_PAD, 64 << 20);
     for (size_t i = 0; i < threads; i++)
         pthread_create(&workers[i].thread, NULL, work, &workers[i]);
     double malloc_ns = 0, free_ns = 0, calls = (double)(threads * rounds * BATCH);
