@@ -119,9 +119,9 @@ static bool is_wanted(const struct report *report, const struct chain *chain)
     return matches;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
+static uint64_t mix_text(uint64_t hash, const char *text)
 {
-    return hash_mix(hash, hash_bytes(text, strlen(text)));
+    return hash_mix(hash, hash_text(text));
 }
 
 /* Thousands of ranks have the same rows, so a row's text is made only if it is new. */
@@ -133,9 +133,9 @@ static void add_use(struct table *table, struct sheet *sheet, struct keys *keys,
     const struct heap_frame *site = &process->heap.frames[use->frame];
     char *const *names = process->heap.names;
     const char *region = chain.region ? chain.region : "";
-    uint64_t key = hash_text(hash_text(0, names[use->via]), region);
+    uint64_t key = mix_text(mix_text(0, names[use->via]), region);
     for (const struct link *link = chain.links; link < chain.links + chain.count; link++)
-        key = hash_text(hash_text(key + link->line, link->function), link->file);
+        key = mix_text(mix_text(key + link->line, link->function), link->file);
     uint32_t index = keys_add(keys, &key, sizeof key);
     if (index == table->count)
         *APPEND(table->rows, table->count) =
