@@ -23,6 +23,7 @@ add_subdirectory(wrappers)
 
 if(NOT FURROW_RUNTIME_ONLY)
   add_subdirectory(bin)
+  add_subdirectory(share/man)
   if(FORTRAN_FOUND)
     add_subdirectory(fortran)
   endif()

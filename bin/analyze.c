@@ -6,21 +6,6 @@
 
 #include <stdlib.h>
 
-static const char usage[] =
-    "Usage: furrow analyze [OPTIONS] RUN...\n"
-    "\n"
-    "Says where a job waits and why, how efficient it is, and what its critical path is.\n"
-    "RUN is a result directory or any .otf2 file. Several runs of different sizes are\n"
-    "compared for scaling, and the largest is described.\n"
-    "\n"
-    "  --top N             At most N findings, and N parts of the critical path (8)\n"
-    "  --min-percent P     Only waits that take at least P% of all threads' time (2)\n"
-    "  --clock-error TIME  Ignore waits between processes up to this length: 20us\n"
-    "  --weak              The problem grows with the number of threads\n"
-    "  --format FORMAT     text (default) or json\n"
-    "\n"
-    "Example: furrow analyze run-on-4 run-on-16 run-on-64\n";
-
 enum { OPTION_TOP = OPTION_OWN, OPTION_MIN_PERCENT, OPTION_CLOCK, OPTION_WEAK, OPTION_FORMAT };
 
 static const struct option long_options[] = {
@@ -85,7 +70,7 @@ static bool parse_and_run(struct request *request, int argc, char **argv, struct
 {
     for (int id, index; (id = getopt_long(argc, argv, ":h", long_options, &index)) != -1;) {
         if (id == 'h') {
-            fputs(usage, stdout);
+            fputs(usage_analyze, stdout);
             return true;
         }
         if (id == ':' || id == '?')

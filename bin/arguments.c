@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #define LEAST_WIDTH 60
-#define HELP_COLUMN 21
 
 bool reject_value(const struct argument *argument, const char *expected)
 {
@@ -114,24 +113,13 @@ static int next_option(const struct option *options, int argc, char **argv, int 
     return id == 'o' ? options[*index].val : id;
 }
 
-/* A tab leads to the column of the options' help. */
-static void write_usage(const char *usage)
-{
-    for (int column = 0; *usage; usage++) {
-        if (*usage == '\t')
-            column += printf("%*s", MAX(HELP_COLUMN - column, 1), "");
-        else
-            column = putchar(*usage) == '\n' ? 0 : column + 1;
-    }
-}
-
 static bool parse_and_run(const struct run_command *command, several_runs *run_several,
                           void *request, struct selection *selection, int argc, char **argv,
                           struct error *error)
 {
     for (int id, index; (id = next_option(command->options, argc, argv, &index)) != -1;) {
         if (id == 'h') {
-            write_usage(command->usage);
+            fputs(command->usage, stdout);
             return true;
         }
         if (id == ':' || id == '?')

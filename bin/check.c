@@ -3,20 +3,6 @@
 #include "commands.h"
 #include "timeline.h"
 
-static const char usage[] =
-    "Usage: furrow check [OPTIONS] RUN\n"
-    "\n"
-    "Checks that a trace means something: nesting, pairing of messages and collectives,\n"
-    "causality, counts and references. RUN is a result directory or any .otf2 file.\n"
-    "Exit status: 0 no faults; 1 faults; 2 the trace cannot be opened.\n"
-    "\n"
-    "  --cut-short         Allow unfinished messages, collectives and threads. Furrow's\n"
-    "                      own results say so themselves if the run crashed or was killed\n"
-    "  --clock-error TIME  Allow the clocks of two processes to differ by this much: 20us\n"
-    "  --format FORMAT     text (default) or json\n"
-    "\n"
-    "Example: furrow check scorep-app/traces.otf2\n";
-
 enum { OPTION_CUT_SHORT = OPTION_OWN, OPTION_CLOCK_ERROR, OPTION_FORMAT };
 
 static const struct option long_options[] = {
@@ -65,7 +51,7 @@ static bool run(void *data, const char *path, struct error *error)
 
 int command_check(int argc, char **argv)
 {
-    static const struct run_command command = {usage, long_options, take, run};
+    static const struct run_command command = {usage_check, long_options, take, run};
     struct request request = {0};
     int status = run_command_line(&command, &request, &(struct selection){0}, argc, argv);
     return request.has_faults ? EXIT_ANSWER_IS_NO : status;

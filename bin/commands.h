@@ -17,6 +17,11 @@ int command_config(int argc, char **argv);
 int command_counters(int argc, char **argv);
 int command_info(int argc, char **argv);
 
+/* What --help prints. The build makes these from the pages in share/man. */
+extern const char usage_furrow[], usage_wrap[], usage_run[], usage_report[], usage_dump[],
+    usage_diff[], usage_analyze[], usage_check[], usage_export[], usage_recover[], usage_config[],
+    usage_counters[], usage_info[];
+
 /* For a struct complaints. */
 void say_complaint(const char *sentence);
 

@@ -14,15 +14,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "Usage: furrow config default       Print a settings file with every default, commented\n"
-    "       furrow config check [FILE]  Name what is wrong in the file and in FURROW_* variables\n"
-    "       furrow config show [FILE]   Print each value in force and where it came from\n"
-    "\n"
-    "FILE is the file named by " SETTINGS_FILE_VARIABLE " unless given. Variables override it.\n"
-    "`check` also checks the filter file that they name, or FILE if that is a filter file.\n"
-    "Exit status: 0 fine, 1 a setting is wrong, 2 the file cannot be read.\n";
-
 void say_complaint(const char *sentence)
 {
     fprintf(stderr, "furrow: %s\n", sentence);
@@ -157,7 +148,8 @@ static const struct action {
 static int run_action(const struct action *action, int count, char **arguments)
 {
     if (count > action->most_arguments) {
-        fprintf(stderr, "furrow: too many arguments for `config %s`\n%s", action->name, usage);
+        fprintf(stderr, "furrow: too many arguments for `config %s`\n%s", action->name,
+                usage_config);
         return EXIT_CANNOT;
     }
     const char *named = getenv(SETTINGS_FILE_VARIABLE);
@@ -169,11 +161,11 @@ static int run_action(const struct action *action, int count, char **arguments)
 int command_config(int argc, char **argv)
 {
     if (argc < 2) {
-        fprintf(stderr, "furrow: `config` needs one of default, check and show\n%s", usage);
+        fprintf(stderr, "furrow: `config` needs one of default, check and show\n%s", usage_config);
         return EXIT_CANNOT;
     }
     if (asks_for_help(argv[argc - 1])) {
-        fputs(usage, stdout);
+        fputs(usage_config, stdout);
         return EXIT_FINE;
     }
     struct guess guess = {.word = argv[1]};

@@ -10,16 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] =
-    "Usage: furrow counters                  List the counters that count here, for this user\n"
-    "       furrow counters [OPTIONS] NAME...  Say whether these can be counted together\n"
-    "\n"
-    "  --metrics LIST  Also the counters of these groups or formulas, as in FURROW_METRICS\n"
-    "  --multiplex     Let hardware counters take turns, as FURROW_MULTIPLEX=on does\n"
-    "\n"
-    "Each counter is added, started and read. Names may be joined by commas.\n"
-    "Exit status: 0 all of them count, 1 one does not, 2 wrong usage.\n";
-
 enum { NAME_COLUMNS = 44 };
 
 static void print_counter(const char *name, const char *remark)
@@ -96,12 +86,12 @@ int command_counters(int argc, char **argv)
     settings_set_defaults(&settings);
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         if (option == 'h') {
-            fputs(usage, stdout);
+            fputs(usage_counters, stdout);
             return EXIT_FINE;
         }
         if (option == ':' || option == '?') {
             fprintf(stderr, "furrow: %s %s\n%s", argv[optind - 1],
-                    option == ':' ? "needs a value" : "is no option of `counters`", usage);
+                    option == ':' ? "needs a value" : "is no option of `counters`", usage_counters);
             return EXIT_CANNOT;
         }
         settings.multiplex |= option == 'x';

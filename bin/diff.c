@@ -9,23 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char usage[] =
-    "Usage: furrow diff [OPTIONS] BEFORE AFTER\n"
-    "       furrow diff [OPTIONS] BEFORE... --vs AFTER...\n"
-    "\n"
-    "Shows what changed, by function name and call path, largest first. A run is a result\n"
-    "directory, a profile.json or any .otf2 file. Several runs a side tell change from noise.\n"
-    "\n"
-    "  --fail-above PERCENT  Exit with 1 if the wall time or a function's total grew by more\n"
-    "  --min-percent P       ... judging only functions with at least P% of the time (2)\n"
-    "  --sum                 Compare sums over the ranks, instead of the mean rank\n"
-    "  --match REGEX         Only functions whose name matches\n"
-    "  --top N               N rows in each table (10; all in JSON and CSV)\n"
-    "  --format FORMAT       text (default), json, csv or markdown\n"
-    "  --width N             Columns of text (default: the terminal's); 0 shortens no name\n"
-    "\n"
-    "Example: furrow diff --fail-above 5 main-run* --vs branch-run*\n";
-
 enum {
     OPTION_RUN = 1, /* what getopt_long() makes of an operand */
     OPTION_VERSUS = OPTION_OWN,
@@ -134,7 +117,7 @@ int command_diff(int argc, char **argv)
     struct error error;
     int status = parse(&request, argc, argv, &error) ? EXIT_FINE : EXIT_CANNOT;
     if (status == EXIT_FINE && request.wants_help)
-        fputs(usage, stdout);
+        fputs(usage_diff, stdout);
     else if (status == EXIT_FINE)
         status = compare(&request.diff, &error);
     if (status == EXIT_CANNOT)

@@ -7,25 +7,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "Usage: furrow export [OPTIONS] RUN\n"
-    "\n"
-    "Converts a run for other viewers. RUN is a result directory or any .otf2 file.\n"
-    "\n"
-    "  --format FORMAT   chrome (default): trace JSON for Perfetto and speedscope, with\n"
-    "                    messages, counters and marks; folded: stacks for flame graphs\n"
-    "  --output FILE     Instead of standard output; compressed if it ends in .gz\n"
-    "  --gzip            Compress, whatever the name\n"
-    "  --from TIME       Only from this time since the start: 1.5, 20ms, 300us\n"
-    "  --to TIME         Only up to this time\n"
-    "  --process LIST    Only these processes, such as 0 or 0,4-7\n"
-    "  --thread LIST     Only these threads of each process; the main thread is 0\n"
-    "  --match REGEX     Only calls whose name matches; folded: the stacks through them\n"
-    "  --depth N         Only N levels of calls\n"
-    "  --per-thread      Folded stacks start with their process and thread\n"
-    "\n"
-    "Example: furrow export --from 2s --to 2.5s --output app.json.gz furrow-app-*\n";
-
 enum {
     OPTION_FORMAT = OPTION_OWN,
     OPTION_OUTPUT,
@@ -111,7 +92,7 @@ static bool run(void *data, const char *path, struct error *error)
 
 int command_export(int argc, char **argv)
 {
-    static const struct run_command command = {usage, long_options, take, run};
+    static const struct run_command command = {usage_export, long_options, take, run};
     struct request request = {.options = {.to_ns = UINT64_MAX}};
     return run_command_line(&command, &request, &request.options.selection, argc, argv);
 }

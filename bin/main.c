@@ -13,31 +13,16 @@
 static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
-    const char *summary;
 } commands[] = {
-    {"wrap", command_wrap, "Run a compiler so that the program that it builds is recorded"},
-    {"run", command_run, "Record a program that is not linked with Furrow, such as an MPI rank"},
-    {"report", command_report, "Show a run's summary, flat profile, call tree or callers"},
-    {"dump", command_dump, "Print a run's timeline as text or JSON lines"},
-    {"diff", command_diff, "Show what changed between runs, and fail on a regression"},
-    {"analyze", command_analyze, "Say where a job waits and why, and how well it scales"},
-    {"check", command_check, "Check a trace's nesting, messages, causality and references"},
-    {"export", command_export, "Convert a run for Perfetto, speedscope or a flame graph"},
-    {"recover", command_recover, "Finish the result of a run that was killed"},
-    {"config", command_config, "Print, check or explain the settings"},
-    {"counters", command_counters, "List the counters that work here, or try a set of them"},
-    {"info", command_info, "Say what this build of Furrow contains"},
+    {"wrap", command_wrap},     {"run", command_run},           {"report", command_report},
+    {"dump", command_dump},     {"diff", command_diff},         {"analyze", command_analyze},
+    {"check", command_check},   {"export", command_export},     {"recover", command_recover},
+    {"config", command_config}, {"counters", command_counters}, {"info", command_info},
 };
 
 static int print_usage(FILE *stream, int status)
 {
-    fputs("Usage: furrow COMMAND [ARGUMENTS]\n\nCommands:\n", stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
-    fputs("\n`furrow COMMAND --help` describes a command; `furrow --version` gives the version.\n"
-          "To trace a program, build it like this and run it:\n"
-          "  furrow wrap gcc -O2 -g app.c\n",
-          stream);
+    fputs(usage_furrow, stream);
     return status;
 }
 

@@ -13,41 +13,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "Usage: furrow report [OPTIONS] RUN\n"
-    "       furrow report --job [OPTIONS] RUN...\n"
-    "\n"
-    "Shows where the time went. RUN is a result directory, a profile.json or any .otf2 file.\n"
-    "With no view given: the job summary, the top functions and the main call paths; for an\n"
-    "MPI job also who waits, who is slow, and the main call sites. --job makes one table\n"
-    "of several runs; as CSV, each run is one row.\n"
-    "\n"
-    "Views, in full:\n"
-#define VIEW(id, option, write, is_default, help) "  --" option "\t" help "\n"
-#include "report/views.def"
-#undef VIEW
-    "  --all              The default views and the messages, with nothing left out\n"
-    "What to show:\n"
-    "  --over-ranks       Min, mean, max and imbalance over the ranks, instead of their sum\n"
-    "  --per-thread       A table for each thread, instead of their sum\n"
-    "  --metric METRIC    Add 'NAME [UNIT] = FORMULA', or a group such as ipc; may be repeated\n"
-    "  --process LIST     Only these processes, such as 0 or 0,4-7; also --rank LIST\n"
-    "  --thread LIST      Only these threads of each process; the main thread is 0\n"
-    "  --match REGEX      Only functions whose name matches (and the paths to them)\n"
-    "  --top N            Only the N largest rows\n"
-    "  --min-percent P    Only rows whose total time is at least P% of all\n"
-    "  --depth N          Only N levels of the tree\n"
-    "  --fold-recursion   One row in the tree for a function that calls itself\n"
-    "How:\n"
-    "  --sort KEY         self, total, calls, name, imbalance, or a counter or metric\n"
-    "  --format FORMAT    text (default), json, csv, html (a page with every view and the\n"
-    "                     timeline), or filter: a filter file for the next run\n"
-    "  -o, --output FILE  Write there; a name that ends in .html implies that format\n"
-    "  --width N          Columns of text (default: the terminal's); 0 shortens no name\n"
-    "  --from-trace       Count the trace's events, even if there is a profile\n"
-    "\n"
-    "Example: furrow report --flat --sort total --top 10 --match '^solve' furrow-app-*\n";
-
 enum {
     OPTION_VIEW = OPTION_OWN, /* plus the view */
     OPTION_ALL = OPTION_VIEW + VIEW_COUNT,
@@ -212,7 +177,7 @@ static bool run_several(void *data, char *const *paths, uint32_t count, struct e
 
 int command_report(int argc, char **argv)
 {
-    static const struct run_command command = {usage, long_options, take, run};
+    static const struct run_command command = {usage_report, long_options, take, run};
     struct request request = {.options = REPORT_DEFAULTS};
     request.options.width = default_width();
     int status = run_command_line_of_several(&command, run_several, &request,

@@ -29,23 +29,6 @@ static void say(const char *sentence)
     fprintf(stderr, "furrow: %s\n", sentence);
 }
 
-static void print_usage(const struct option *options)
-{
-    puts("Usage: furrow run [OPTIONS] -- PROGRAM [ARGUMENTS]\n\n"
-         "Records a program without a rebuild: a summary of the job, its MPI, OpenMP, threads,\n"
-         "Kokkos and CUDA, on request its I/O and memory, and its functions if it was compiled\n"
-         "with -finstrument-functions. The exit status is its own.\n\n"
-         "  --mpi=NAME\n      The wrappers to use, instead of those that fit the program:");
-    for (const struct wrapper *wrapper = wrappers; wrapper->name; wrapper++)
-        printf("      %s (%s)\n", wrapper->name, wrapper->title);
-    puts("      " NO_MPI "\n  --config=FILE\n      A settings file, which the options override");
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        printf("  --%s%s\n      %s\n", options[i].name,
-               options[i].has_arg == optional_argument ? "[=false]" : "=VALUE",
-               option_rows[i].help);
-    puts("\nExample:\n  mpirun -np 4 furrow run --output=result -- ./solver input.dat");
-}
-
 /* Each setting is an option, with dashes for its underscores. */
 static const struct option *list_options(void)
 {
@@ -86,7 +69,7 @@ static bool parse(struct request *request, int argc, char **argv, struct error *
         if (id == ':' || id == '?')
             return reject_option(options, id, argv, error);
         if (id == 'h') {
-            print_usage(options);
+            fputs(usage_run, stdout);
             return request->wants_help = true;
         }
         if (id == OPTION_MPI)

@@ -10,16 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char usage[] =
-    "Usage: furrow wrap [OPTION] COMPILER [ARGUMENTS]\n\n"
-    "Runs the compiler so that the program records its functions, MPI and OpenMP. It may be\n"
-    "gcc, g++, gfortran, clang, clang++, nvcc or an MPI compiler. The exit status is its own.\n\n"
-    "  --show   Print the command instead of running it\n"
-    "  --flags  Print only the flags that instrument, one a line\n\n"
-    "Examples:\n"
-    "  furrow wrap gcc -O2 -g app.c -o app\n"
-    "  make CC=\"furrow wrap mpicc\" FC=\"furrow wrap mpifort\"\n";
-
 /* -fprofile is what -pg asks of the compiler proper, without gprof's start files and its ban on
  * -fomit-frame-pointer. The rest keep the tree true: a split function would count twice, one that
  * is merged with its twin would take the twin's name, and a tail call would lose its caller. */
@@ -226,7 +216,7 @@ static bool wrap(char **command, struct plan *plan, struct error *error)
 int command_wrap(int argc, char **argv)
 {
     if (argc > 1 && asks_for_help(argv[1])) {
-        fputs(usage, stdout);
+        fputs(usage_wrap, stdout);
         return EXIT_FINE;
     }
     struct plan plan = {0};

@@ -178,4 +178,4 @@ def test_damaged_files_never_crash_or_hang(lab, run, name):
 
 @pytest.mark.parametrize("command", ["dump", "report"])
 def test_help_has_an_example(lab, command):
-    assert f"Example: furrow {command} " in lab.furrow(command, "--help").stdout
+    assert f"Examples:\n  furrow {command} " in lab.furrow(command, "--help").stdout

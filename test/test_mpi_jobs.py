@@ -175,7 +175,7 @@ def test_run_passes_on_options_arguments_and_status(lab):
                       'echo $FURROW_TRACE_LIMIT $FURROW_QUIET $FURROW_TRACE "$1"; exit 9', "sh",
                       "--help", status=9)
     assert (done.stdout, done.stderr, results_in(lab)) == ("1M true off --help\n", "", [])
-    assert "--trace-job-limit=VALUE" in lab.furrow("run", "--help").stdout
+    assert "--trace-job-limit=SIZE" in lab.furrow("run", "--help").stdout
 
 
 def test_run_records_an_instrumented_program_from_a_path_with_blanks(lab):

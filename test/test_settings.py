@@ -4,11 +4,8 @@ import os
 import re
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).resolve().parent.parent
 
 
 @pytest.fixture
@@ -162,15 +159,6 @@ def test_what_config_prints_reads_back(command, show):
     changed = show(FURROW_TRACE_DELAY="1.5h", FURROW_OUTPUT="a b")
     assert changed.values["trace_delay"] == "90min"
     assert show(changed.stdout).values == changed.values
-
-
-def test_the_manual_lists_every_option(show):
-    rows = re.findall(r'^OPTION\((\w+), (\w+), "(.*?)", "(.*)"\)$',
-                      (ROOT / "lib/config/options.def").read_text(), re.M)
-    assert [row[0] for row in rows] == list(show().values)
-    table = "".join(f"| `{key}` | {kind.lower()} | {default and f'`{default}`'} | {meaning} |\n"
-                    for key, kind, default, meaning in rows)
-    assert f"---|\n{table}\n" in (ROOT / "docs/settings.md").read_text(), table
 
 
 @pytest.mark.parametrize("arguments, message", [
