@@ -67,10 +67,14 @@ void part_absorb(struct part *whole, struct part *part)
 
 bool part_has_events(const struct part *part)
 {
-    for (uint32_t i = 0; i < part->profile.process_count; i++)
-        for (uint32_t thread = 0; thread < part->profile.processes[i].thread_count; thread++)
-            if (part->profile.processes[i].threads[thread].events)
+    for (uint32_t i = 0; i < part->profile.process_count; i++) {
+        const struct profile_process *process = &part->profile.processes[i];
+        for (uint32_t thread = 0; thread < process->thread_count; thread++)
+            if (process->threads[thread].events)
                 return true;
+        if (part->members[i].has_trace && process->facts.location_count)
+            return true;
+    }
     return false;
 }
 

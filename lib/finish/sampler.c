@@ -19,6 +19,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#define GPU_NAP_NS 5000000U
+#define LONGEST_NAP_NS 500000000U /* between two looks at whether the program is still there */
 #define SHORTEST_INTERVAL_NS 1000000U
 #define LONGEST_INTERVAL_NS ((uint64_t)86400 * NS_PER_SECOND)
 
@@ -37,13 +39,17 @@ static struct {
     uint64_t stride;
     int claim;
     struct sockaddr_un node_name;
-    bool has_node;
+    bool has_node, awaits_gpus;
 } sampler;
 
-static void put_record(enum sample_type type, uint32_t series, double value)
+static void put_record(enum sample_type type, uint32_t series, double value,
+                       const struct sample_text *text)
 {
-    fwrite(&(struct sample){type, series, sampler.now, value}, sizeof(struct sample), 1,
-           sampler.out);
+    struct sample sample = {0, type, (uint16_t)series, sampler.now, value};
+    sample.checksum = sample_checksum(sample, text);
+    fwrite(&sample, sizeof sample, 1, sampler.out);
+    if (text)
+        fwrite(text, sizeof *text, 1, sampler.out);
 }
 
 void sampler_put(const char *name, const char *unit, enum series_mode mode, double value)
@@ -55,10 +61,9 @@ void sampler_put(const char *name, const char *unit, enum series_mode mode, doub
         struct sample_text about = {.mode = mode, .is_of_node = sampler.is_of_node};
         snprintf(about.unit, sizeof about.unit, "%s", unit);
         snprintf(about.text, sizeof about.text, "%s", name);
-        put_record(SAMPLE_SERIES, series, 0);
-        fwrite(&about, sizeof about, 1, sampler.out);
+        put_record(SAMPLE_SERIES, series, 0, &about);
     }
-    put_record(SAMPLE_VALUE, series, value);
+    put_record(SAMPLE_VALUE, series, value, NULL);
     sampler.kept_bytes += sizeof(struct sample);
 }
 
@@ -69,8 +74,7 @@ void sampler_note(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(note.text, sizeof note.text, format, arguments);
     va_end(arguments);
-    put_record(SAMPLE_NOTE, 0, 0);
-    fwrite(&note, sizeof note, 1, sampler.out);
+    put_record(SAMPLE_NOTE, 0, 0, &note);
 }
 
 uint64_t number_after(const char *text, const char *label)
@@ -101,12 +105,20 @@ static void try_to_take_node(void)
     if (sampler.has_node ||
         bind(sampler.claim, (struct sockaddr *)&sampler.node_name, sizeof sampler.node_name) != 0)
         return;
-    sampler.has_node = sampler.is_keeping = true;
+    sampler.has_node = sampler.awaits_gpus = sampler.is_keeping = true;
     watch_node();
     begin_values(true);
     sample_node();
-    fflush(sampler.out);
-    watch_gpus(); /* which can take seconds */
+    watch_gpus();
+}
+
+/* Their totals count from now, however long the interval is. */
+static void try_first_gpu_sample(void)
+{
+    if (!sampler.awaits_gpus || gpus_are_starting())
+        return;
+    sampler.awaits_gpus = false;
+    sampler.is_keeping = true;
     begin_values(true);
     sample_gpus();
 }
@@ -153,9 +165,12 @@ static bool program_has_ended(void)
 static void sleep_until(uint64_t deadline_ns)
 {
     for (uint64_t now; (now = clock_ns(CLOCK_MONOTONIC)) < deadline_ns && !program_has_ended() &&
-                       !program_is_lost();)
+                       !program_is_lost();) {
+        uint64_t nap_ns = MIN(deadline_ns - now, sampler.awaits_gpus ? GPU_NAP_NS : LONGEST_NAP_NS);
         syscall(SYS_futex, &sampler.header->status.ending, FUTEX_WAIT, JOURNAL_UNENDED,
-                &(struct timespec){.tv_nsec = (long)MIN(deadline_ns - now, NS_PER_SECOND - 1)});
+                &(struct timespec){.tv_nsec = (long)nap_ns});
+        try_first_gpu_sample();
+    }
 }
 
 static void follow_program(uint64_t interval_ns)
@@ -174,7 +189,7 @@ static void follow_program(uint64_t interval_ns)
             break;
         keep_within_limit(interval_ns);
     }
-    put_record(SAMPLE_END, 0, 0);
+    put_record(SAMPLE_END, 0, 0, NULL);
     fflush(sampler.out);
 }
 
@@ -207,7 +222,7 @@ bool sampler_run(const char *directory, uint32_t number, uint64_t interval_ns, s
     name_node(directory);
     sampler.stride = 1;
     sampler.now = sampler.identity.start;
-    put_record(SAMPLE_START, 0, 0);
+    put_record(SAMPLE_START, 0, 0, NULL);
     /* The child writes it: what this process writes would count as the program's. */
     take_samples(true);
     /* It must hold none of the program's pipes, nor fall to a signal for the program's group. */
@@ -215,5 +230,5 @@ bool sampler_run(const char *directory, uint32_t number, uint64_t interval_ns, s
         return fail(error, "cannot start the monitor: %m");
     prctl(PR_SET_NAME, "furrow-monitor");
     follow_program(MIN(MAX(interval_ns, SHORTEST_INTERVAL_NS), LONGEST_INTERVAL_NS));
-    return true;
+    _exit(EXIT_FINE); /* NVML may still be starting */
 }

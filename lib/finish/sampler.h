@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "profile/facts.h"
 
-/* Returns in the caller only on failure: once the first sample is taken, the calling process exits,
+/* Returns only on failure: once the first sample is taken, the calling process exits,
  * and a child goes on until the program ends. */
 bool sampler_run(const char *directory, uint32_t number, uint64_t interval_ns, struct error *error);
 
@@ -22,7 +22,9 @@ void sample_process(void);
 void watch_node(void);
 void sample_node(void);
 
+/* NVML can take seconds to start, so it does that in the background. */
 void watch_gpus(void);
+bool gpus_are_starting(void);
 void sample_gpus(void);
 
 /* The number behind `label`, or 0. */

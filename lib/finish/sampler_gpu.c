@@ -6,6 +6,7 @@
 #include "journal/clock.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 
 enum { NVML_SUCCESS = 0, NVML_ERROR_DRIVER_NOT_LOADED = 9 };
@@ -38,6 +39,11 @@ static struct gpu {
 } * gpus;
 static uint32_t gpu_count;
 
+/* Until it is joined, all of the above belongs to this thread. */
+static pthread_t starter;
+static bool is_starting;
+static char trouble[128];
+
 static bool load_nvml(void)
 {
     const struct {
@@ -57,29 +63,45 @@ static bool load_nvml(void)
     for (size_t i = 0; library && i < COUNT_OF(wanted); i++) {
         *wanted[i].function = dlsym(library, wanted[i].name);
         if (!*wanted[i].function) {
-            sampler_note("The monitor has no GPUs: NVML lacks %s.", wanted[i].name);
+            snprintf(trouble, sizeof trouble, "lacks %s", wanted[i].name);
             return false;
         }
     }
     return library;
 }
 
-void watch_gpus(void)
+static void *find_gpus(void *unused)
 {
     if (!load_nvml())
-        return;
+        return unused;
     unsigned count = 0;
     int status = nvml.init();
     status = status == NVML_SUCCESS ? nvml.count(&count) : status;
     /* A cluster's nodes without GPUs often have the library all the same. */
     if (status != NVML_SUCCESS && status != NVML_ERROR_DRIVER_NOT_LOADED)
-        sampler_note("The monitor has no GPUs: NVML says \"%s\".", nvml.explain(status));
+        snprintf(trouble, sizeof trouble, "says \"%s\"", nvml.explain(status));
     for (struct gpu gpu = {0}; gpu.index < count; gpu.index++) {
         if (nvml.handle(gpu.index, &gpu.device) != NVML_SUCCESS)
             continue;
         gpu.counts_energy = nvml.energy(gpu.device, &(unsigned long long){0}) == NVML_SUCCESS;
         *APPEND(gpus, gpu_count) = gpu;
     }
+    return unused;
+}
+
+void watch_gpus(void)
+{
+    is_starting = pthread_create(&starter, NULL, find_gpus, NULL) == 0;
+}
+
+bool gpus_are_starting(void)
+{
+    if (is_starting && pthread_tryjoin_np(starter, NULL) == 0) {
+        is_starting = false;
+        if (*trouble)
+            sampler_note("The monitor has no GPUs: NVML %s.", trouble);
+    }
+    return is_starting;
 }
 
 static void put(const struct gpu *gpu, const char *what, const char *unit, enum series_mode mode,
@@ -108,7 +130,7 @@ static bool read_energy(struct gpu *gpu)
 
 void sample_gpus(void)
 {
-    for (uint32_t i = 0; i < gpu_count; i++) {
+    for (uint32_t i = 0; !gpus_are_starting() && i < gpu_count; i++) {
         struct gpu *gpu = &gpus[i];
         struct nvml_use use;
         struct nvml_memory memory;

@@ -50,8 +50,8 @@ static void wait_for_last_sample(const char *path)
 
 static bool add_value(struct sample_file *file, const struct sample *sample)
 {
-    if (sample->series >= file->series_count || !isfinite(sample->value) ||
-        sample->at.ns < file->latest.ns)
+    if (sample->type != SAMPLE_VALUE || sample->series >= file->series_count ||
+        !isfinite(sample->value) || sample->at.ns < file->latest.ns)
         return false;
     struct series *series = &file->series[sample->series];
     if (!series->count || sample->at.ns > series->samples[series->count - 1].at.ns)
@@ -83,8 +83,9 @@ static bool parse(struct sample_file *file, struct profile_process *process, con
         size = sizeof *sample + (has_text ? sizeof(struct sample_text) : 0);
         if (size > left || sample->type == SAMPLE_END)
             break;
-        if (has_text ? !add_text(file, process, sample, (const struct sample_text *)(sample + 1))
-                     : sample->type != SAMPLE_VALUE || !add_value(file, sample))
+        const struct sample_text *text = has_text ? (const struct sample_text *)(sample + 1) : NULL;
+        if (sample->checksum != sample_checksum(*sample, text) ||
+            !(text ? add_text(file, process, sample, text) : add_value(file, sample)))
             return false;
     }
     return true;

@@ -2,6 +2,7 @@
 #ifndef FURROW_JOURNAL_SAMPLES_H
 #define FURROW_JOURNAL_SAMPLES_H
 
+#include "base/hash.h"
 #include "journal/clock.h"
 
 #define JOURNAL_SAMPLES_NAME "%s/%u.samples"
@@ -15,7 +16,8 @@ enum sample_type {
 };
 
 struct sample {
-    uint32_t type, series;
+    uint32_t checksum;
+    uint16_t type, series;
     struct clock_point at;
     double value;
 };
@@ -25,5 +27,13 @@ struct sample_text {
     char unit[8];
     char text[176];
 };
+
+/* `text` is NULL for the types that have none. */
+static inline uint32_t sample_checksum(struct sample sample, const struct sample_text *text)
+{
+    sample.checksum = 0;
+    uint64_t sum = hash_bytes(&sample, sizeof sample);
+    return (uint32_t)(hash_mix(sum, text ? hash_bytes(text, sizeof *text) : 0) >> 32);
+}
 
 #endif

@@ -3,15 +3,20 @@
  */
 #include <stdint.h>
 #include <time.h>
+#include <unistd.h>
 
 #ifndef INIT_STATUS
 #define INIT_STATUS 0
+#endif
+#ifndef INIT_SECONDS
+#define INIT_SECONDS 0
 #endif
 
 enum { SUCCESS, NOT_SUPPORTED = 3, NO_PERMISSION };
 
 int nvmlInit_v2(void)
 {
+    sleep(INIT_SECONDS);
     return INIT_STATUS;
 }
 
