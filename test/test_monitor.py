@@ -83,7 +83,8 @@ def test_an_unmodified_program(lab):
                             lab.build(WORK, instrument=False, libs=[]), "loads", monitor="off")
     finish(running)
     table, series = table_of(lab, result), series_in_trace(result)
-    assert set(table) == set(series) >= {"CPU use", "Resident memory", "Node CPU use", "Node memory"}
+    assert set(table) == set(series) >= {"CPU use", "Resident memory", "Node memory"}
+    assert 0 < table["Node CPU use"]["max"] <= 100
     assert 32 * MIB <= table["Resident memory"]["max"] < 48 * MIB
     cpu_ns = as_json(lab, "--job", result.directory)["jobs"][0]["cpu_ns_mean"]
     assert table["CPU use"]["total"] == pytest.approx(cpu_ns / 1e9, abs=0.01)
@@ -194,7 +195,8 @@ def test_samples_keep_to_the_timelines_limits(lab):
     assert result.trace_bytes() <= 16 << 10 and "fewer samples" in result.notes
     assert table_of(lab, result)["CPU use"]["total"] >= 0.179
     result.judge()
-    result = lab.trace(lab.build(WORK), "in_turn", -1, trace_delay="50ms", trace_duration="50ms", **ON)
+    result = lab.trace(lab.build(WORK), "in_turn", -1, trace_delay="50ms", trace_duration="50ms",
+                       **ON)
     (values,) = series_in_trace(result)["Resident memory"].values()
     assert all(49e6 < time - result.process["start_ns"] < 101e6 for time, _ in values)
     result = lab.trace(lab.build(WORK), "peak", trace="off", **ON)
@@ -276,7 +278,8 @@ def test_energy_and_networks(lab):
         "Network sent": 14, "InfiniBand received": 8000, "InfiniBand sent": 8}
     energy = table["Energy package-0"]
     assert (energy["unit"], energy["total_unit"], energy["sources"]) == ("W", "J", 1)
-    assert sum(values[-1][1] for values in series_in_trace(result)["Energy package-0"].values()) == 60
+    turns = series_in_trace(result)["Energy package-0"].values()
+    assert sum(values[-1][1] for values in turns) == 60
     assert "60.0 J  1 node" in result.report
 
 
@@ -286,7 +289,7 @@ def test_energy_that_may_not_be_read(lab):
     (node.root / "powercap/intel-rapl:0/energy_uj").chmod(0)
     running, result = node.start(before="setpriv --bounding-set=-all --inh-caps=-all")
     finish(running)
-    assert "may not read /sys/class/powercap/intel-rapl:0/energy_uj" in result.notes
+    assert "may not read /sys/class/powercap/intel-rapl:*/energy_uj" in result.notes
     table = table_of(lab, result)
     assert "Network sent" in table and "Energy package-0" not in table
 
@@ -329,6 +332,6 @@ def test_io_and_memory_do_not_see_it(lab):
                                 **settings) for settings in ({}, ON))
     assert watched.tree() == plain.tree() and table_of(lab, watched)
     for wrapper in "io", "heap":
-        assert watched.process.get(wrapper, {}).get("names") == plain.process.get(
-            wrapper, {}).get("names")
+        assert watched.process[wrapper]["names"] == plain.process[wrapper]["names"]
+    assert watched.process["heap"]["uses"] == plain.process["heap"]["uses"]
     watched.judge()

@@ -7,7 +7,6 @@
 #include "journal/snapshot.h"
 
 #include <linux/futex.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -67,13 +66,15 @@ void sampler_put(const char *name, const char *unit, enum series_mode mode, doub
     sampler.kept_bytes += sizeof(struct sample);
 }
 
-void sampler_note(const char *format, ...)
+uint64_t sampler_now_ns(void)
+{
+    return sampler.now.ns;
+}
+
+void sampler_note(const char *sentence)
 {
     struct sample_text note = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(note.text, sizeof note.text, format, arguments);
-    va_end(arguments);
+    snprintf(note.text, sizeof note.text, "%s", sentence);
     put_record(SAMPLE_NOTE, 0, 0, &note);
 }
 
@@ -166,19 +167,20 @@ static void sleep_until(uint64_t deadline_ns)
 {
     for (uint64_t now; (now = clock_ns(CLOCK_MONOTONIC)) < deadline_ns && !program_has_ended() &&
                        !program_is_lost();) {
+        try_to_take_node();
+        try_first_gpu_sample();
+        fflush(sampler.out);
         uint64_t nap_ns = MIN(deadline_ns - now, sampler.awaits_gpus ? GPU_NAP_NS : LONGEST_NAP_NS);
         syscall(SYS_futex, &sampler.header->status.ending, FUTEX_WAIT, JOURNAL_UNENDED,
                 &(struct timespec){.tv_nsec = (long)nap_ns});
-        try_first_gpu_sample();
     }
 }
 
 static void follow_program(uint64_t interval_ns)
 {
     uint64_t start_ns = sampler.now.ns;
+    try_to_take_node();
     for (uint64_t round = 1;; round++) {
-        try_to_take_node();
-        fflush(sampler.out);
         uint64_t now = clock_ns(CLOCK_MONOTONIC);
         sleep_until(now + interval_ns - (now - start_ns) % interval_ns);
         bool is_last = program_has_ended();

@@ -13,7 +13,8 @@ bool sampler_run(const char *directory, uint32_t number, uint64_t interval_ns, s
 
 /* The rest is for its sources, which keep their state for the life of the process. */
 void sampler_put(const char *name, const char *unit, enum series_mode mode, double value);
-void sampler_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+uint64_t sampler_now_ns(void); /* the time that sampler_put() gives its values */
+void sampler_note(const char *sentence);
 
 /* `log` and `live` are descriptors of the journal's files. */
 void watch_process(pid_t pid, int log, int live);

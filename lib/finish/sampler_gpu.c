@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#define NO_GPUS "The monitor has no GPUs: NVML "
+
 enum { NVML_SUCCESS = 0, NVML_ERROR_DRIVER_NOT_LOADED = 9 };
 
 struct nvml_use {
@@ -42,7 +44,7 @@ static uint32_t gpu_count;
 /* Until it is joined, all of the above belongs to this thread. */
 static pthread_t starter;
 static bool is_starting;
-static char trouble[128];
+static char trouble[160];
 
 static bool load_nvml(void)
 {
@@ -63,7 +65,7 @@ static bool load_nvml(void)
     for (size_t i = 0; library && i < COUNT_OF(wanted); i++) {
         *wanted[i].function = dlsym(library, wanted[i].name);
         if (!*wanted[i].function) {
-            snprintf(trouble, sizeof trouble, "lacks %s", wanted[i].name);
+            snprintf(trouble, sizeof trouble, NO_GPUS "lacks %s.", wanted[i].name);
             return false;
         }
     }
@@ -79,7 +81,7 @@ static void *find_gpus(void *unused)
     status = status == NVML_SUCCESS ? nvml.count(&count) : status;
     /* A cluster's nodes without GPUs often have the library all the same. */
     if (status != NVML_SUCCESS && status != NVML_ERROR_DRIVER_NOT_LOADED)
-        snprintf(trouble, sizeof trouble, "says \"%s\"", nvml.explain(status));
+        snprintf(trouble, sizeof trouble, NO_GPUS "says \"%s\".", nvml.explain(status));
     for (struct gpu gpu = {0}; gpu.index < count; gpu.index++) {
         if (nvml.handle(gpu.index, &gpu.device) != NVML_SUCCESS)
             continue;
@@ -99,7 +101,7 @@ bool gpus_are_starting(void)
     if (is_starting && pthread_tryjoin_np(starter, NULL) == 0) {
         is_starting = false;
         if (*trouble)
-            sampler_note("The monitor has no GPUs: NVML %s.", trouble);
+            sampler_note(trouble);
     }
     return is_starting;
 }
@@ -119,7 +121,7 @@ static bool read_energy(struct gpu *gpu)
     if ((gpu->counts_energy ? nvml.energy(gpu->device, &millijoules)
                             : nvml.power(gpu->device, &milliwatts)) != NVML_SUCCESS)
         return false;
-    uint64_t now = clock_ns(CLOCK_MONOTONIC);
+    uint64_t now = sampler_now_ns();
     if (gpu->counts_energy)
         gpu->joules = (double)millijoules / 1e3;
     else if (gpu->last_ns)

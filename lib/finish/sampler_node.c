@@ -9,8 +9,7 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sysinfo.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 #define ZONES "/sys/class/powercap/intel-rapl:" /* AMD's too; intel-rapl-mmio repeats one */
 #define INFINIBAND_WORD_BYTES 4
@@ -116,7 +115,7 @@ static void add_zone(const char *directory)
     errno = 0;
     if (!add_dial(name, "J", 1e-6, format_text("%s/energy_uj", directory), range) &&
         errno == EACCES && !has_explained) {
-        sampler_note("The monitor has no energy: this user may not read %s/energy_uj.", directory);
+        sampler_note("The monitor has no energy: this user may not read " ZONES "*/energy_uj.");
         has_explained = true;
     }
     free(range_path);
@@ -145,20 +144,32 @@ static void sample_meter(struct meter *meter)
     sampler_put(meter->name, meter->unit, SERIES_TOTAL, meter->total * meter->scale);
 }
 
+/* The kernel's ticks are too coarse to be set against the clock, so busy ones are set against all.
+ */
 static void sample_cpu(void)
 {
     enum { IDLE = 3, IO_WAIT, STOLEN = 7 };
-    static int cores;
+    static struct {
+        double busy, all, share, seconds;
+        uint64_t ns;
+    } last;
     char text[256], *next = text + strlen("cpu");
     if (read_small_file("/proc/stat", text, sizeof text) <= strlen("cpu"))
         return;
-    double busy = 0;
-    for (int field = 0; field < STOLEN; field++) {
-        uint64_t ticks = strtoull(next, &next, 10);
-        busy += field == IDLE || field == IO_WAIT ? 0 : (double)ticks;
+    double busy = 0, all = 0;
+    for (int field = 0; field <= STOLEN; field++) {
+        double ticks = (double)strtoull(next, &next, 10);
+        all += ticks;
+        busy += field == IDLE || field == IO_WAIT || field == STOLEN ? 0 : ticks;
     }
-    cores = cores ? cores : get_nprocs();
-    sampler_put("Node CPU use", "%", SERIES_SHARE, busy / (double)sysconf(_SC_CLK_TCK) / cores);
+    uint64_t now = sampler_now_ns();
+    if (last.ns && all > last.all)
+        last.share = MIN(MAX((busy - last.busy) / (all - last.all), 0), 1);
+    last.seconds += last.share * (double)(now - last.ns) / 1e9;
+    last.busy = busy;
+    last.all = all;
+    last.ns = now;
+    sampler_put("Node CPU use", "%", SERIES_SHARE, last.seconds);
 }
 
 static void sample_memory(void)

@@ -66,6 +66,11 @@ static uint32_t join_team(struct splitter *splitter, const struct profile_thread
     return index;
 }
 
+static double *parts_of(const struct splitter *splitter, uint32_t team, double *serial)
+{
+    return team < splitter->team_count ? splitter->teams[team].parts : serial;
+}
+
 /* Outside parallel regions, a part is that of the thread with the most of it. */
 static void add_thread(struct splitter *splitter, const struct profile_thread *thread)
 {
@@ -84,9 +89,8 @@ static void add_thread(struct splitter *splitter, const struct profile_thread *t
         *own = (struct place){part_within(outer.part, part_of_role(role)), outer.team};
         if (own->team == SERIAL && role == ROLE_OMP_PARALLEL)
             own->team = join_team(splitter, thread, node);
-        double ns = (double)node->total_ns;
-        (own->team == SERIAL ? serial : splitter->teams[own->team].parts)[own->part] += ns;
-        (outer.team == SERIAL ? serial : splitter->teams[outer.team].parts)[outer.part] -= ns;
+        parts_of(splitter, own->team, serial)[own->part] += (double)node->total_ns;
+        parts_of(splitter, outer.team, serial)[outer.part] -= (double)node->total_ns;
     }
     for (enum job_figure part = JOB_MPI; part < JOB_PART_COUNT; part++)
         splitter->parts[part] = MAX(splitter->parts[part], serial[part]);

@@ -16,7 +16,7 @@ struct series_row {
     const char *unit, *total_unit; /* the first is that of min, mean and max */
     const char *min_text, *mean_text, *max_text, *total_text, *sources_text;
     enum series_mode mode;
-    bool is_of_node;
+    bool is_of_node, has_whole_interval;
     uint64_t sources, samples;
     double min, mean, max, total, seconds;
 };
@@ -43,6 +43,18 @@ static bool is_new_host(struct series_table *table, uint32_t row, const char *ho
     return index == known;
 }
 
+/* As a job ends, a process may sample its node for a moment, over which a rate is mostly noise. */
+static void widen_range(struct series_row *row, const struct monitor_series *series)
+{
+    bool is_whole = !series->is_of_node || series->mode == SERIES_LEVEL || series->samples > 2;
+    if (!is_whole && row->has_whole_interval)
+        return;
+    bool replaces = is_whole && !row->has_whole_interval;
+    row->min = MIN(replaces ? INFINITY : row->min, (double)series->min / SERIES_SCALE);
+    row->max = MAX(replaces ? 0 : row->max, (double)series->max / SERIES_SCALE);
+    row->has_whole_interval = is_whole;
+}
+
 /* No two processes sample a node at the same time, so their totals add up. */
 static void add_series(struct series_table *table, const struct profile_process *process,
                        const struct monitor_series *series)
@@ -57,8 +69,7 @@ static void add_series(struct series_table *table, const struct profile_process 
     double seconds = (double)MAX(series->span_ns, 1) / 1e9;
     row->sources += !row->is_of_node || is_new_host(table, index, process->host);
     row->samples += series->samples;
-    row->min = MIN(row->min, (double)series->min / SERIES_SCALE);
-    row->max = MAX(row->max, (double)series->max / SERIES_SCALE);
+    widen_range(row, series);
     row->total += (double)series->total / SERIES_SCALE;
     row->seconds += seconds;
     row->mean += ((double)series->mean / SERIES_SCALE - row->mean) * seconds / row->seconds;

@@ -5,7 +5,7 @@
 // [label, text]; a line that is not of that form, as in a last stack, has no label.
 const facts = data.summary.map(text).map(line => {
     const label = line.slice(0, data.labelWidth);
-    return /^[A-Z][a-z]+( [a-z]+)? +$/.test(label)
+    return /^[A-Z][A-Za-z]+( [a-z]+)? +$/.test(label)
         ? [label.trim(), line.slice(label.length).replace(/; --.* shows? (all|them)$/, "")]
         : ["", line];
 });
@@ -96,7 +96,9 @@ function overview() {
     const warnings = facts.filter(([label]) => label === "Warning");
     return [tiles(), notices(/./),
             warnings.map(([label, words]) => card(label, make("p", words + "."))),
-            make("div.columns", make("div.stack", findings(), card("The run", definitions(plain))),
-                 make("div.stack", tableCard("job"), functions, critical)),
+            make("div.columns",
+                 make("div.stack", tableCard("job"), findings(),
+                      card("The run", definitions(plain))),
+                 make("div.stack", functions, critical)),
             tableCard("monitor")];
 }
