@@ -24,11 +24,12 @@ def test_ranges_and_marks(lab, build, how):
     assert result.stdout == "0 1 0 0 1 -1\n" and len(result.stderr.splitlines()) == 1
     result.check({"outer": 1, f"outer;{WIDE}": 1, f"outer;{WIDE};solver: sweep": 1,
                   "outer;plain": 1, "outer;plain;(unnamed)": 1,
-                  "request": 2, "crossing": 1, "never ended": 1})
+                  "request": 2, "crossing": 1, "never ended": 1,
+                  **({"pthread_create": 1, "pthread_join": 1} if how == "run" else {})})
     assert re.findall(r'Value: "(.*)"', print_trace(result)) == ["ascii", "wide", "solver: plain"]
     times = result.tree("total_ns")
     assert times["request"] >= 40e6 and 20e6 <= times["crossing"] < times["request"]
-    assert [thread["name"] for thread in result.process["threads"][1:]] == ["NVTX ranges"] * 2
+    assert [thread["name"] for thread in result.process["threads"]].count("NVTX ranges") == 2
 
 
 def test_ranges_outlive_the_instrumented_functions_that_push_them(lab, build):

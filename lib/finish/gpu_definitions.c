@@ -46,14 +46,6 @@ void define_streams(struct definer *definer, const struct seat *seats, struct se
     }
 }
 
-static bool has_paradigm(const struct profile *profile, bool (*has_role)(enum region_role))
-{
-    for (uint32_t i = 0; i < profile->region_count; i++)
-        if (has_role(profile->regions[i].role))
-            return true;
-    return false;
-}
-
 static void define_paradigm(struct definer *definer, OTF2_Paradigm paradigm, const char *name)
 {
     definer_check(definer, OTF2_GlobalDefWriter_WriteParadigm(definer->writer, paradigm,
@@ -80,15 +72,6 @@ static void define_parameters(struct definer *definer)
                                    definer_string(definer, names[i]), OTF2_PARAMETER_TYPE_UINT64));
 }
 
-static OTF2_GroupRef define_group(struct definer *definer, OTF2_GroupType type,
-                                  const uint64_t *members, uint32_t count)
-{
-    definer_check(definer, OTF2_GlobalDefWriter_WriteGroup(
-                               definer->writer, definer->group_count, definer_string(definer, ""),
-                               type, OTF2_PARADIGM_CUDA, OTF2_GROUP_FLAG_NONE, count, members));
-    return definer->group_count++;
-}
-
 /* For each process that has streams: its first thread, which stands for the host, and then them. */
 static uint32_t define_locations_group(struct definer *definer)
 {
@@ -105,7 +88,8 @@ static uint32_t define_locations_group(struct definer *definer)
             *APPEND(locations, count) = process->gpu.streams[i].location;
     }
     if (count)
-        define_group(definer, OTF2_GROUP_TYPE_COMM_LOCATIONS, locations, count);
+        definer_group(definer, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_CUDA, locations,
+                      count);
     free(locations);
     return count;
 }
@@ -123,8 +107,8 @@ static void define_windows(struct definer *definer, uint32_t location_count)
         uint32_t streams = streams_in_trace(run, member);
         if (!streams)
             continue;
-        OTF2_GroupRef group =
-            define_group(definer, OTF2_GROUP_TYPE_COMM_GROUP, positions + first, streams + 1);
+        OTF2_GroupRef group = definer_group(definer, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_CUDA,
+                                            positions + first, streams + 1);
         definer_check(definer,
                       OTF2_GlobalDefWriter_WriteComm(definer->writer, communicator, name, group,
                                                      OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
@@ -138,9 +122,9 @@ static void define_windows(struct definer *definer, uint32_t location_count)
 
 void define_gpu(struct definer *definer)
 {
-    if (has_paradigm(&definer->run->profile, role_is_cuda))
+    if (profile_has_role(&definer->run->profile, role_is_cuda))
         define_paradigm(definer, OTF2_PARADIGM_CUDA, "CUDA");
-    if (has_paradigm(&definer->run->profile, role_is_openacc))
+    if (profile_has_role(&definer->run->profile, role_is_openacc))
         define_paradigm(definer, OTF2_PARADIGM_OPENACC, "OpenACC");
     uint32_t location_count = define_locations_group(definer);
     if (location_count) {
