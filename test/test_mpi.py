@@ -169,6 +169,9 @@ def check_files(result, trace):
             for each in trace.within("main", 1, "IO_SEEK")] == [
         ("one.dat", "-3", "FROM_END"), ("one.dat", 2, "FROM_CURRENT"), ("one.dat", 5, "FROM_START")]
     assert len(trace.within("main", None, "IO_DESTROY_HANDLE")) == 4
+    assert [(each.rank, *each.pick("O Paradigm", "File"))
+            for each in trace.within("main", None, "IO_DELETE_FILE")] == [
+        (1, "MPI-IO", "file://one.dat")]
     assert not [path for path in result.tree() if path.count("MPI_") > 1]
 
 

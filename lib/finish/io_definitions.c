@@ -81,6 +81,9 @@ void define_files(struct definer *definer, const struct mpi_file *mpi_files)
     struct filer filer = {definer, .mpi_io = OTF2_UNDEFINED_IO_PARADIGM};
     for (enum io_paradigm paradigm = 0; paths->count && paradigm < PARADIGM_MPI_IO; paradigm++)
         define_paradigm(definer, paradigm, paradigm);
+    /* MPI_File_delete() names its paradigm, but makes no handle. */
+    if (paths->count && profile_has_role(&definer->run->profile, role_is_mpi))
+        define_paradigm(definer, filer.mpi_io = PARADIGM_MPI_IO, PARADIGM_MPI_IO);
     for (uint32_t i = 0; i < paths->count; i++)
         file_named(&filer, definer_string(definer, keys_get(paths, i)));
     for (uint32_t i = 0; i < definer->run->tables[TABLE_FILES].count; i++) {

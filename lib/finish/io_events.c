@@ -102,7 +102,7 @@ static bool write_seek(struct record_writer *writer, const struct event *event)
 static bool write_deletion(struct record_writer *writer, const struct record_handle *it)
 {
     uint32_t file = id_in_trace(writer, it->handle, IO_FILE);
-    bool is_sound = file != NO_ID && it->detail < PARADIGM_MPI_IO;
+    bool is_sound = file != NO_ID && it->detail < PARADIGM_COUNT;
     if (is_sound)
         WRITE(IoDeleteFile, it->detail, file);
     return is_sound;

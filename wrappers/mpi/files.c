@@ -1,8 +1,10 @@
-/* MPI-IO: opening, closing, and transfers with the bytes asked for and the bytes moved. */
+/* MPI-IO: opening, closing, deleting, and transfers with the bytes asked for and the bytes moved.
+ */
 #include "communicators.h"
 #include "requests.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 struct file {
     uint32_t id;
@@ -55,6 +57,24 @@ static void closed(struct call *call)
 }
 
 const struct meaning meaning_file_close = {release_handle, .after = closed};
+
+/* It names a file and no handle, as unlink() does. */
+static void deleted(struct call *call)
+{
+    struct journal_file file;
+    size_t length;
+    const char *path = text_of(call, &length);
+    length = MIN(length, sizeof file.name);
+    file.kind = IO_FILE;
+    memcpy(file.name, path, length);
+    struct record_handle it = {
+        furrow_wrapper_define(DEFINITION_IO, &file, offsetof(struct journal_file, name) + length),
+        .detail = PARADIGM_MPI_IO};
+    if (it.handle != WRAPPER_NO_DEFINITION)
+        furrow_wrapper_record(call->now, (enum record_type)RECORD_IO_DELETE, &it, sizeof it);
+}
+
+const struct meaning meaning_file_delete = {.after = deleted};
 
 static bool find_file(struct call *call)
 {

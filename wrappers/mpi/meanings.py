@@ -166,6 +166,7 @@ FAMILIES = [
 
     Family("file_open", "file_open", "IO", "COMM FILE TEXT MODE"),
     Family("file_close", "file_close", "IO", "FILE"),
+    Family("file_delete", "file_delete", "IO", "TEXT"),
     Family("file_sync", "transfer", "IO", "FILE", "FILE_COLLECTIVE"),
     Family("file_seek(_shared)?", "seek", "IO", "FILE OFFSET MODE"),
     *transfers("read"),

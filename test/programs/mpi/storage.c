@@ -83,6 +83,8 @@ static void own_file(void)
     MPI_File_seek(file, 2, MPI_SEEK_CUR);
     MPI_File_seek_shared(file, 5, MPI_SEEK_SET);
     MPI_File_close(&file);
+    EXPECT(!rank || MPI_File_delete("one.dat", MPI_INFO_NULL) == MPI_SUCCESS);
+    EXPECT(MPI_File_delete("absent.dat", MPI_INFO_NULL) != MPI_SUCCESS);
 }
 
 int main(int argc, char **argv)
