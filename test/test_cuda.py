@@ -120,6 +120,7 @@ def test_furrow_run_needs_no_linking(cuda, lab):
     result = lab.trace("furrow", "run", "--", program, "spills")
     assert said(result) == []
     assert work(result)["cudaLaunchKernel", "spilling"] == 100
+    assert len(result.process["threads"]) == 1 and "pthread_create" not in result.calls()
 
 
 def test_a_graphs_kernels_share_their_launch_and_keep_their_overlap(cuda, lab):

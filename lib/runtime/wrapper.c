@@ -19,6 +19,14 @@ bool furrow_wrapper_is_own_call(void)
     return shield_depth || current_thread->is_reading;
 }
 
+void furrow_wrapper_do_own(void (*work)(void))
+{
+    struct shield shield;
+    shield_raise(&shield);
+    work();
+    shield_lower(&shield);
+}
+
 uint64_t furrow_wrapper_now(void)
 {
     return clock_now();

@@ -42,6 +42,9 @@ bool furrow_wrapper_has_started(void);
 /* True while it is Furrow that calls the wrapped function. */
 bool furrow_wrapper_is_own_call(void);
 
+/* Makes that true during `work`. Threads that it starts get none of the program's signals. */
+void furrow_wrapper_do_own(void (*work)(void));
+
 uint64_t furrow_wrapper_now(void);
 
 /* For clock_ticks(), which gives the same without a call. Ask once the recording has begun. */

@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -60,26 +59,21 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
 }
 
 /* CUPTI's own periodic flush gives up full buffers only. */
-static void *flush_periodically(void *unused)
+static void flush_periodically(void)
 {
     for (;;) {
         uint64_t ns = clock_ns(CLOCK_MONOTONIC) + FLUSH_PERIOD_NS;
         struct timespec until = {(time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND)};
         if (sem_clockwait(&time_to_stop, CLOCK_MONOTONIC, &until) == 0)
-            return unused;
+            return;
         buffers_flush(false);
     }
 }
 
-/* None of the program's signals may go to this thread. */
-static void start_flusher(void)
+static void *run_flusher(void *unused)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    sem_init(&time_to_stop, 0, 0);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    has_flusher = pthread_create(&flusher, NULL, flush_periodically, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    furrow_wrapper_do_own(flush_periodically);
+    return unused;
 }
 
 /* By the time of a destructor, the driver may be gone. */
@@ -123,8 +117,15 @@ static void start(void)
         return;
     }
     owner = getpid();
-    start_flusher();
+    sem_init(&time_to_stop, 0, 0);
+    has_flusher = pthread_create(&flusher, NULL, run_flusher, NULL) == 0;
     atexit(flush_at_exit);
+}
+
+/* Neither the flusher nor CUPTI's threads are the program's. */
+static void start_as_furrow(void)
+{
+    furrow_wrapper_do_own(start);
 }
 
 /* Always reports success, so that the program goes on whatever becomes of the recording. */
@@ -133,7 +134,7 @@ __attribute__((visibility("default"))) int InitializeInjection(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     if (furrow_wrapper_is_recording())
-        pthread_once(&once, start);
+        pthread_once(&once, start_as_furrow);
     errno = saved_errno;
     return 1;
 }
