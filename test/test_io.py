@@ -285,6 +285,9 @@ def test_fortran_units(lab):
     # A record's first marker is written twice, and its last is skipped in reading.
     check(lab, result, {"formatted": (text, text), "unformatted": (record - 4, record + 4),
                         "stream": (400_000, 400_000), "(stdout)": (0, 5)})
+    # The places are the statements of the program, not those within its runtime library.
+    assert [(row["caller"], int(row["bytes_read"])) for row in sheet(lab, result, "--io-paths")
+            if row["path"] == "read" and row["line"] == "29"] == [("binary", 800_004)]
     result = lab.trace(linked(lab, "units.f90"), io="on")
     assert any(re.search(r"formatted;write$", row["path"]) and int(row["bytes_written"])
                for row in sheet(lab, result, "--io-paths"))
@@ -296,6 +299,8 @@ def test_cxx_streams(lab):
     assert result.stdout == text
     check(lab, result, {"input": (len(text), 0), "data": (len(text), len(text)),
                         "(stdout)": (0, len(text))})
+    assert [row["caller"] for row in sheet(lab, result, "--io-paths", "--match", "^fopen$")] == [
+        "main", "main"]
 
 
 def test_python_and_its_subprocesses(lab):

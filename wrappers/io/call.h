@@ -2,6 +2,7 @@
 #ifndef FURROW_WRAPPERS_IO_CALL_H
 #define FURROW_WRAPPERS_IO_CALL_H
 
+#include "callers.h"
 #include "descriptors.h"
 
 #include <sys/types.h>
@@ -11,6 +12,7 @@ struct io_call {
     const void *caller;
     uint64_t start; /* 0 unless it has been entered, and not left */
     uint32_t file, handle;
+    bool is_of_stream; /* those are too many and too short to look for their place in the program */
 };
 
 /* Declares `call`, which is also left if the thread is cancelled. */
@@ -28,7 +30,8 @@ INLINE void call_drop(struct io_call *call)
 INLINE bool call_enter(struct io_call *call, uint64_t ticks)
 {
     furrow_handle region = region_of(call->function);
-    call->start = LIKELY(region) ? furrow_wrapper_io_enter(region, call->caller, ticks) : 0;
+    const void *caller = call->is_of_stream ? call->caller : caller_in_program(call->caller);
+    call->start = LIKELY(region) ? furrow_wrapper_io_enter(region, caller, ticks) : 0;
     return call->start;
 }
 

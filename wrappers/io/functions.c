@@ -1,5 +1,7 @@
 #include "functions.h"
 
+#include "callers.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 
@@ -31,6 +33,7 @@ furrow_handle find_region(struct function *function)
 
 static void switch_on(void)
 {
+    find_languages();
     is_on = true;
 }
 
