@@ -153,6 +153,18 @@ def test_duplicates_locks_and_deletions(lab):
     assert re.search(r'io_seek handle=".*/scratch.*" offset=-3 .* result=17', dumped)
 
 
+def test_the_trace_alone_gives_the_same_report(lab):
+    result = run(lab, unmodified(lab, "calls.c"), "posix")
+    for view, name in ("--io", "file"), ("--io-paths", "path"):
+        sums = [defaultdict(Counter), defaultdict(Counter)]
+        for by_name, options in zip(sums, ([], ["--from-trace"])):
+            for row in sheet(lab, result, view, *options):
+                by_name[row[name]].update({key: int(row[key]) for key in (
+                    "bytes_read", "bytes_written", "calls", "opens", "seeks")})
+                assert int(row["total_ns"]) > 0
+        assert sums[0] == sums[1] != {}
+
+
 def test_a_copy_reads_one_file_and_writes_another(lab):
     check(lab, run(lab, unmodified(lab, "calls.c"), "copies"), {"from": (600, 600), "to": (0, 600)})
 

@@ -96,6 +96,8 @@ void tallies_count(struct tallies *tallies, const struct event *event, uint32_t 
         count_message(tallies, event);
     else if (event->kind == EVENT_METRIC)
         count_readings(tallies, event, open);
+    else
+        io_tallies_count(&tallies->io, tallies->trace, event, open);
 }
 
 /* One that is read only now and then cannot be shared out among the calls. */
@@ -147,6 +149,7 @@ void tallies_store(const struct tallies *tallies, struct profile *profile,
         store_series(&tallies->series[i], profile, thread, calls);
     for (uint32_t i = 0; i < tallies->messages_count; i++)
         *APPEND(process->messages, process->messages_count) = tallies->messages[i];
+    io_tallies_store(&tallies->io, profile, process);
 }
 
 void tallies_free(struct tallies *tallies)
@@ -157,4 +160,5 @@ void tallies_free(struct tallies *tallies)
     free(tallies->bytes.values);
     free(tallies->messages);
     keys_free(&tallies->message_keys);
+    io_tallies_free(&tallies->io);
 }

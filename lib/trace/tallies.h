@@ -3,6 +3,7 @@
 #define FURROW_TRACE_TALLIES_H
 
 #include "profile/profile.h"
+#include "trace/io_tallies.h"
 #include "trace/trace.h"
 
 /* A number for each node of a call tree that is still growing. */
@@ -25,6 +26,7 @@ struct tallies {
     struct profile_messages *messages;
     uint32_t messages_count;
     struct keys message_keys;
+    struct io_tallies io;
 };
 
 /* Takes any event. `open` is the innermost open call's node, or PROFILE_NO_NODE. */
