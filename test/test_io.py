@@ -101,7 +101,7 @@ def test_posix_calls_are_counted_by_file_and_by_call_path(lab, build):
     by_path = Counter()
     for row in sheet(lab, result, "--io-paths"):
         by_path[row["path"]] += int(row["bytes_read"]) + int(row["bytes_written"])
-        assert row["source"].endswith(("calls.c", ".h"))
+        assert row["source"].endswith("calls.c")
     assert by_path["main;posix;write_vectors;pwritev2"] == 10
     assert sum(count for path, count in by_path.items() if ";read_all;" in path) == 70
     data, = (row for row in sheet(lab, result, "--io") if row["file"].endswith("/data"))

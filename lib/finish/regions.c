@@ -152,6 +152,17 @@ static bool look_up_call(struct namer *namer, struct place *place, uint64_t offs
            symbols_find_call(place->module->symbols, offset, &place->symbol);
 }
 
+/* A fortified function, or an operator of C++'s streams, is inlined from a header of the system. */
+static void find_own_call(struct symbols *symbols, uint64_t offset, struct symbol *symbol)
+{
+    unsigned level = 0;
+    for (; symbols_find_inlined_call(symbols, offset, level, symbol); level++)
+        if (!strstr(symbol->file, "/bits/") && !strstr(symbol->file, "/c++/"))
+            return;
+    if (level)
+        symbols_find_inlined_call(symbols, offset, level - 1, symbol);
+}
+
 static uint32_t add_site(struct namer *namer, uint32_t region,
                          const struct journal_function *caller)
 {
@@ -160,7 +171,8 @@ static uint32_t add_site(struct namer *namer, uint32_t region,
     uint32_t id = recall(namer, place_key(region, it.path, caller->offset));
     if (id != NO_ID)
         return id;
-    look_up_call(namer, &it, caller->offset);
+    if (symbols_of(namer, it.module))
+        find_own_call(it.module->symbols, caller->offset, &it.symbol);
     return profile_add_site(namer->profile,
                             &(struct profile_site){region, (char *)it.symbol.name,
                                                    (char *)it.symbol.file, it.symbol.line, it.path,
