@@ -330,7 +330,8 @@ with open("data", "w") as file:
 @pytest.mark.parametrize("family", FAMILIES)
 def test_mpi_io_holds_its_posix_calls_and_mpi_adds_no_files(lab, family):
     mpi = Mpi(lab, family)
-    result = mpi.launch(2, "furrow", "run", "--io", "--", mpi.build("../io/parallel.c", f"-I{lab.programs}"))
+    result = mpi.launch(2, "furrow", "run", "--io", "--",
+                        mpi.build("../io/parallel.c", f"-I{lab.programs}"))
     files = moved(lab, result)
     assert [files[name] for name in ("shared", "own0", "own1")] == [(0, 2000), (0, 10), (0, 11)]
     assert not any(re.search("MPI_(Init|Barrier);", path) for path in result.tree())

@@ -41,7 +41,7 @@ struct __attribute__((aligned(64))) function {
     WRAP(type, symbol, name, ROLE_IO_TRANSFER, parameters)                                        \
     {                                                                                             \
         return is_on ? record_##symbol(SPREAD arguments, __builtin_return_address(0))             \
-                     : REAL(symbol) arguments;                                                    \
+                     : REAL(symbol)(SPREAD arguments);                                            \
     }                                                                                             \
     static type record_##symbol(SPREAD parameters, const void *caller)
 

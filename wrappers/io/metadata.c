@@ -20,7 +20,7 @@
     {                                                     \
         CALL_OF(symbol);                                  \
         call_begin(&call, number, PARADIGM_POSIX);        \
-        int result = REAL(symbol) arguments;              \
+        int result = REAL(symbol)(SPREAD arguments);      \
         call_end(&call, IO_OTHER);                        \
         return result;                                    \
     }
@@ -45,7 +45,7 @@ static void end_by_name(struct io_call *call, int result, int directory, const c
     {                                                                    \
         CALL_OF(symbol);                                                 \
         call_begin_by_name(&call);                                       \
-        int result = REAL(symbol) arguments;                             \
+        int result = REAL(symbol)(SPREAD arguments);                     \
         end_by_name(&call, result, directory, path, deleter);            \
         return result;                                                   \
     }

@@ -46,7 +46,7 @@ static void start_with_descriptor(struct name *name, int number)
     do
         *--start = (char)('0' + number % 10);
     while (number /= 10);
-    start = memcpy(start - strlen(directory), directory, strlen(directory));
+    start = memcpy(start - (sizeof directory - 1), directory, sizeof directory - 1);
     ssize_t length = readlink(start, name->file.name, sizeof name->file.name);
     name->length = (size_t)MAX(length, 0);
     if (length <= 0)

@@ -21,7 +21,7 @@ static void end_opening(struct io_call *call, enum io_caller caller, int number,
         before;                                                             \
         CALL_OF(symbol);                                                    \
         enum io_caller caller = call_begin_by_name(&call);                  \
-        int number = REAL(symbol) arguments;                                \
+        int number = REAL(symbol)(SPREAD arguments);                        \
         if (caller != CALLER_FURROW)                                        \
             end_opening(&call, caller, number, directory, path, flags);     \
         return number;                                                      \

@@ -15,21 +15,21 @@ static void forget(long number)
         descriptors_forget((unsigned)number, (unsigned)number);
 }
 
-#define MAKES_ONE(symbol, parameters, arguments) \
-    WATCH(int, symbol, parameters)               \
-    {                                            \
-        int number = REAL(symbol) arguments;     \
-        forget(number);                          \
-        return number;                           \
+#define MAKES_ONE(symbol, parameters, arguments)     \
+    WATCH(int, symbol, parameters)                   \
+    {                                                \
+        int number = REAL(symbol)(SPREAD arguments); \
+        forget(number);                              \
+        return number;                               \
     }
 
-#define MAKES_TWO(symbol, parameters, arguments)   \
-    WATCH(int, symbol, parameters)                 \
-    {                                              \
-        int result = REAL(symbol) arguments;       \
-        for (int i = 0; result == 0 && i < 2; i++) \
-            forget(ends[i]);                       \
-        return result;                             \
+#define MAKES_TWO(symbol, parameters, arguments)     \
+    WATCH(int, symbol, parameters)                   \
+    {                                                \
+        int result = REAL(symbol)(SPREAD arguments); \
+        for (int i = 0; result == 0 && i < 2; i++)   \
+            forget(ends[i]);                         \
+        return result;                               \
     }
 
 MAKES_ONE(socket, (int domain, int type, int protocol), (domain, type, protocol))

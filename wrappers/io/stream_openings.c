@@ -34,7 +34,7 @@ static uint32_t flags_of_mode(const char *mode)
     {                                                          \
         CALL_OF(symbol);                                       \
         enum io_caller caller = call_begin_by_name(&call);     \
-        FILE *stream = REAL(symbol) arguments;                 \
+        FILE *stream = REAL(symbol)(SPREAD arguments);         \
         END_OPENING(&call, caller, stream, file, flags);       \
         return stream;                                         \
     }
@@ -97,7 +97,7 @@ static void end_seek(struct stream_call *call, bool has_moved, off_t offset, int
     {                                                             \
         STREAM_CALL_OF(symbol, stream);                           \
         stream_begin(&call, LOCKS);                               \
-        int result = REAL(symbol) arguments;                      \
+        int result = REAL(symbol)(SPREAD arguments);              \
         end_seek(&call, result == 0, offset, whence);             \
         return result;                                            \
     }

@@ -79,7 +79,7 @@ INLINE void end_transfer(struct stream_call *call, enum io_operation operation, 
         call.io.caller = caller;                                                         \
         size_t asked = size;                                                             \
         begin_transfer(&call, operation, manner, asked);                                 \
-        type result = REAL(symbol) arguments;                                            \
+        type result = REAL(symbol)(SPREAD arguments);                                    \
         end_transfer(&call, operation, asked, call.descriptor ? (uint64_t)(moved) : 0);  \
         return result;                                                                   \
     }

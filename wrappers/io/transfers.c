@@ -12,7 +12,7 @@
         CALL_OF(symbol);                                                        \
         call.caller = caller;                                                   \
         call_enter_on(&call, descriptor_find(number, true), PARADIGM_POSIX, 0); \
-        type moved = REAL(symbol) arguments;                                    \
+        type moved = REAL(symbol)(SPREAD arguments);                            \
         call_end_transfer(&call, operation, asked, (uint64_t)MAX(moved, 0));    \
         return moved;                                                           \
     }
@@ -142,7 +142,7 @@ static void end_copy(struct io_call *call, const struct copy *copy, size_t asked
     {                                                         \
         CALL_OF(symbol);                                      \
         struct copy copy = begin_copy(&call, from, to);       \
-        ssize_t moved = REAL(symbol) arguments;               \
+        ssize_t moved = REAL(symbol)(SPREAD arguments);       \
         end_copy(&call, &copy, size, moved);                  \
         return moved;                                         \
     }

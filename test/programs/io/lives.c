@@ -188,7 +188,8 @@ static void jumped(void)
 
 UNSEEN static void write_log(int signal)
 {
-    CHECK(write(log_file, &signal, 1) == 1);
+    if (write(log_file, &signal, 1) != 1)
+        _exit(99);
 }
 
 static void signals(void)
