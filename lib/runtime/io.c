@@ -1,37 +1,19 @@
-#include "runtime/io.h"
-
+/* wrapper_io.h */
 #include "runtime/definitions.h"
 #include "runtime/hooks.h"
 #include "runtime/wrapper_io.h"
 
 #include <sys/param.h>
 
-/* NULL unless the frame is that of a wrapped function. */
-static const struct journal_wrapped *wrapped_of(const struct frame *frame)
-{
-    const struct definition *region = (const struct definition *)frame->subject;
-    return region && frame_is_region(frame) && region->head.kind == DEFINITION_WRAPPED
-               ? (const struct journal_wrapped *)region->content
-               : NULL;
-}
-
-bool frame_is_io(const struct frame *frame)
-{
-    const struct journal_wrapped *wrapped = wrapped_of(frame);
-    return wrapped && role_is_io(wrapped->role);
-}
-
 static enum io_caller caller_within(const struct frame *frame)
 {
-    while (frame_is_io(frame))
+    while (role_is_io(frame_role(frame)))
         frame--;
-    const struct journal_wrapped *wrapped = wrapped_of(frame);
-    if (!wrapped)
-        return CALLER_PROGRAM;
-    if (wrapped->role == ROLE_MPI_IO)
-        return strcmp(wrapped->name, "MPI_File_open") == 0 ? CALLER_MPI_FILE_OPEN : CALLER_PROGRAM;
-    return role_is_mpi(wrapped->role) || role_is_cuda(wrapped->role) ? CALLER_LIBRARY
-                                                                     : CALLER_PROGRAM;
+    enum region_role role = frame_role(frame);
+    if (role != ROLE_MPI_IO)
+        return role_is_mpi(role) || role_is_cuda(role) ? CALLER_LIBRARY : CALLER_PROGRAM;
+    const char *name = definition_name((const struct definition *)frame->subject);
+    return strcmp(name, "MPI_File_open") == 0 ? CALLER_MPI_FILE_OPEN : CALLER_PROGRAM;
 }
 
 enum io_caller furrow_wrapper_io_caller(void)

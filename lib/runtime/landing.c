@@ -1,6 +1,5 @@
 #include "runtime/landing.h"
 
-#include "runtime/io.h"
 #include "runtime/stack.h"
 
 static const struct frame *function_at_or_below(const struct frame *frame)
@@ -35,7 +34,7 @@ void land_at(uintptr_t sp, bool (*may_land_in)(uintptr_t function))
             break;
     }
     /* A signal handler has jumped out of a blocked read() or the like. */
-    while (frame_is_io(survivor))
+    while (role_is_io(frame_role(survivor)))
         survivor--;
     stack_close_down_to(thread, survivor, clock_now());
     thread_release(thread);
