@@ -204,10 +204,16 @@ def test_single_characters_are_exact_in_the_profile_and_few_in_the_trace(lab):
 
 
 def test_threads_share_a_stream_and_a_file(lab):
-    result = run(lab, unmodified(lab, "lives.c"), "threads", 5000)
+    result = run(lab, unmodified(lab, "lives.c"), "threads", 5000, monitor="on")
     check(lab, result, {"data": (0, 80_000), "shared": (0, 400)})
-    assert [int(row["bytes_written"])
-            for row in sheet(lab, result, "--io", "--thread", "1", "--match", "shared$")] == [100]
+    written = Counter()
+    for thread, count in zip(*map(result.process["io"]["uses"].get, ("thread", "bytes"))):
+        written[thread] += count
+    assert [written[i] for i, (_, _, paths) in enumerate(result.threads())
+            if any(path.endswith("fwrite") for path in paths)] == [20_100] * 4
+    last = result.process["threads"][max(written)]["number"]
+    assert [row["bytes_written"] for row in sheet(lab, result, "--io", "--thread", last,
+                                                  "--match", "shared$")] == ["100"]
 
 
 @pytest.mark.parametrize("setting", [{"trace": "off"}, {"trace_limit": "300K"},
@@ -254,7 +260,7 @@ def test_a_number_that_goes_to_a_socket_is_no_longer_its_files(lab):
 
 
 def test_blocked_calls_can_be_cancelled_and_leave_their_stream_unlocked(lab):
-    result = run(lab, unmodified(lab, "lives.c"), "cancelled")
+    result = run(lab, unmodified(lab, "lives.c"), "cancelled", pthreads="off")
     assert result.judge()["paths"] == {"open": 1, "fdopen": 1, "read": 1, "getc": 1}
 
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "journal/gpu.h"
 
 #include <stdlib.h>
 
@@ -136,7 +137,7 @@ void convert_io(struct conversion *conversion)
     add_handles(conversion);
     struct gatherer gatherer = {.conversion = conversion};
     for (uint32_t i = 0; conversion->process->io.name_count && i < journal->thread_count; i++) {
-        if (journal->threads[i].about.device)
+        if (is_stream(&journal->threads[i].about))
             continue;
         add_sums(&gatherer, &journal->threads[i]);
         gatherer.thread++;
