@@ -147,13 +147,13 @@ def test_combined_constructs_and_reductions_keep_their_results(lab, cc):
 
 
 def test_tasks(lab, cc):
-    result = run(lab, cc, "tasks")
-    assert plain(result.calls())["!$omp taskwait"] == 33
+    result = run(lab, cc, "tasks", 14)
+    assert result.stdout == "377\n" and plain(result.calls())["!$omp taskwait"] == 609
     tasks = defaultdict(list)
     for kind, _, fields in events(result):
         if kind in ("THREAD_TASK_CREATE", "THREAD_TASK_COMPLETE"):
             tasks[kind].append((fields["Creating Thread"], fields["Generation Number"]))
-    assert len(set(tasks["THREAD_TASK_CREATE"])) == 66
+    assert len(set(tasks["THREAD_TASK_CREATE"])) == 1218
     assert sorted(tasks["THREAD_TASK_CREATE"]) == sorted(tasks["THREAD_TASK_COMPLETE"])
     sound(lab, result)
 
@@ -167,6 +167,12 @@ def test_teams_of_changing_size(lab, cc):
     result = run(lab, cc, "sizes", 40)
     assert team_sizes(result) == {1: 10, 2: 10, 3: 10, 4: 10}
     sound(lab, result)
+
+
+def test_the_trace_grows_no_faster_than_the_threads(lab):
+    """libgomp starts new threads whenever a team grows again."""
+    small, large = (run(lab, "gcc", "sizes", count).trace_bytes() for count in (100, 400))
+    assert large < 5 * small
 
 
 def test_nested_regions(lab, cc):
@@ -192,15 +198,19 @@ def test_masters_that_come_and_go(lab, cc):
     assert sound(lab, result)["events"]["ThreadCreate"] == 20
 
 
+def test_the_wrappers_leave_their_callers_frame_alone(lab):
+    assert "!$omp for" in plain(run(lab, "gcc", "shares_its_frame", trace=False).calls())
+
+
 def test_exit_inside_a_region(lab, cc):
     sound(lab, run(lab, cc, "exits_inside", status=3))
 
 
 @pytest.mark.parametrize("setting", ["trace_limit", "trace_last"])
 def test_a_cut_timeline_has_no_unpaired_record(lab, cc, setting):
-    result = run(lab, cc, "sizes", 3000, **{setting: "100K"})
+    result = run(lab, cc, "repeats", 3000, **{setting: "100K"})
     assert result.trace_bytes() <= 100 << 10 and "The timeline" in result.notes
-    assert plain(result.calls())["!$omp parallel"] == 7500
+    assert plain(result.calls())["!$omp parallel"] == 6000
     sound(lab, result)
     assert re.search(r"FORK_JOIN_EVENT_COMPLETE\s.*false", print_trace(result, "-I"), re.S)
 
@@ -251,4 +261,4 @@ def test_linked_and_switched_off(lab, cc, is_on):
 
 def test_another_tool_keeps_its_place(lab):
     result = run(lab, "clang", "paths", env={"OMP_TOOL_LIBRARIES": "libother.so"})
-    assert "takes one OMPT tool" in result.stderr and result.calls() == {}
+    assert "takes one OMPT tool" in result.stderr and "!$omp" not in "".join(result.calls())

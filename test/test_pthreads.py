@@ -18,7 +18,7 @@ def lives(result):
     kinds = defaultdict(list)
     for kind, _, _, text in EVENT.findall(print_trace(result)):
         if kind.startswith("THREAD_"):
-            kinds[parse_fields(text)["Sequence"]].append(kind.removeprefix("THREAD_"))
+            kinds[parse_fields(text)["Sequence Count"]].append(kind.removeprefix("THREAD_"))
     return kinds
 
 

@@ -1,8 +1,10 @@
 #include "finish/id_maps.h"
 
+#include "base/memory.h"
 #include "finish/gpu_parts.h"
 #include "finish/threads.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 /* Events do not refer to the tables that have no entry here. */
@@ -16,91 +18,114 @@ static const struct {
     {TABLE_FILES, OTF2_MAPPING_IO_HANDLE},    {TABLE_PATHS, OTF2_MAPPING_IO_FILE},
 };
 
-enum { MAPPING_COUNT = sizeof mappings / sizeof *mappings };
-
-struct map_writer {
-    OTF2_Archive *archive;
-    OTF2_CommRef first_team;
-    OTF2_IdMap *maps[MAPPING_COUNT]; /* NULL where no id changes */
-    bool has_maps, has_failed;
+/* From one location's ids to the run's. */
+struct pairs {
+    struct pair {
+        uint32_t from, to;
+    } * list;
+    uint32_t count;
 };
 
-static void add_pair(struct map_writer *it, OTF2_IdMap **map, uint32_t from, uint32_t to)
+static OTF2_ErrorCode add_pair(OTF2_IdMap **map, uint32_t from, uint32_t to)
 {
-    if (from == to || it->has_failed)
-        return;
-    *map = *map ? *map : OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, 64);
-    it->has_failed = !*map || OTF2_IdMap_AddIdPair(*map, from, to);
-    it->has_maps = true;
+    if (from == to)
+        return OTF2_SUCCESS;
+    *map = *map ? *map : must(OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, 64));
+    return OTF2_IdMap_AddIdPair(*map, from, to);
 }
 
-static void make_maps(struct map_writer *it, const struct member *member)
+/* Opens the location's writer if it is the first table in which an id changes. */
+static bool write_table(OTF2_Archive *archive, OTF2_DefWriter **writer, OTF2_LocationRef location,
+                        OTF2_MappingType type, const struct id_map *ids, struct pairs more)
 {
-    const struct id_map *teams = &member->maps[TABLE_TEAMS];
-    for (size_t i = 0; i < MAPPING_COUNT; i++) {
-        const struct id_map *map = &member->maps[mappings[i].table];
-        it->maps[i] = NULL;
-        for (uint32_t id = 0; id < map->count; id++)
-            add_pair(it, &it->maps[i], map->first + id, map->ids[id]);
-        for (uint32_t id = 0;
-             mappings[i].type == OTF2_MAPPING_COMM && id < teams->first + teams->count; id++)
-            add_pair(it, &it->maps[i], FIRST_TEAM_IN_EVENTS + id,
-                     it->first_team + (id < teams->first ? id : teams->ids[id - teams->first]));
-    }
+    OTF2_IdMap *map = NULL;
+    bool is_sound = true;
+    for (uint32_t i = 0; is_sound && i < ids->count; i++)
+        is_sound = !add_pair(&map, ids->first + i, ids->ids[i]);
+    for (uint32_t i = 0; is_sound && i < more.count; i++)
+        is_sound = !add_pair(&map, more.list[i].from, more.list[i].to);
+    if (!map)
+        return is_sound;
+    *writer = *writer ? *writer : OTF2_Archive_GetDefWriter(archive, location);
+    is_sound = is_sound && *writer && !OTF2_DefWriter_WriteMappingTable(*writer, type, map);
+    OTF2_IdMap_Free(map);
+    return is_sound;
 }
 
-static void free_maps(struct map_writer *it)
+static bool write_maps(OTF2_Archive *archive, OTF2_LocationRef location,
+                       const struct member *member, struct pairs teams)
 {
-    for (size_t i = 0; i < MAPPING_COUNT; i++)
-        if (it->maps[i])
-            OTF2_IdMap_Free(it->maps[i]);
-    it->has_maps = false;
+    OTF2_DefWriter *writer = NULL;
+    bool is_written = true;
+    for (size_t i = 0; is_written && i < COUNT_OF(mappings); i++)
+        is_written = write_table(archive, &writer, location, mappings[i].type,
+                                 &member->maps[mappings[i].table],
+                                 mappings[i].type == OTF2_MAPPING_COMM ? teams : (struct pairs){0});
+    return is_written && (!writer || !OTF2_Archive_CloseDefWriter(archive, writer));
 }
 
-static void write_maps_to(struct map_writer *it, OTF2_LocationRef location)
+/* By thread, only the teams that it is in: nested regions can make thousands of both. */
+static struct pairs *find_teams(const struct part *run, uint32_t member, OTF2_CommRef first_team)
 {
-    if (!it->has_maps || it->has_failed)
-        return;
-    OTF2_DefWriter *writer = OTF2_Archive_GetDefWriter(it->archive, location);
-    it->has_failed = !writer;
-    for (size_t i = 0; !it->has_failed && i < MAPPING_COUNT; i++)
-        it->has_failed =
-            it->maps[i] && OTF2_DefWriter_WriteMappingTable(writer, mappings[i].type, it->maps[i]);
-    it->has_failed = it->has_failed || OTF2_Archive_CloseDefWriter(it->archive, writer);
-}
-
-static void write_thread_maps(struct map_writer *it, const struct member *member,
-                              const struct profile_process *process)
-{
-    make_maps(it, member);
+    const struct profile_process *process = &run->profile.processes[member];
+    const struct id_map *map = &run->members[member].maps[TABLE_TEAMS];
+    struct pairs *teams = allocate(process->thread_count, sizeof *teams);
+    struct keys threads = {0};
     for (uint32_t i = 0; i < process->thread_count; i++)
-        write_maps_to(it, process->threads[i].location);
-    free_maps(it);
+        keys_add(&threads, &process->threads[i].location, sizeof(uint64_t));
+    for (uint32_t id = 0; id < map->first + map->count; id++) {
+        uint32_t position = id < map->first ? id : map->ids[id - map->first];
+        const char *entry = keys_get(&run->tables[TABLE_TEAMS], position);
+        for (size_t at = sizeof(uint64_t); at < keys_size(&run->tables[TABLE_TEAMS], position);
+             at += sizeof(uint64_t)) {
+            uint32_t thread = keys_find(&threads, entry + at, sizeof(uint64_t));
+            if (thread != KEY_ABSENT)
+                *APPEND(teams[thread].list, teams[thread].count) =
+                    (struct pair){FIRST_TEAM_IN_EVENTS + id, first_team + position};
+        }
+    }
+    keys_free(&threads);
+    return teams;
+}
+
+static bool write_thread_maps(OTF2_Archive *archive, const struct part *run, uint32_t member,
+                              OTF2_CommRef first_team)
+{
+    const struct profile_process *process = &run->profile.processes[member];
+    struct pairs *teams = find_teams(run, member, first_team);
+    bool is_written = true;
+    for (uint32_t i = 0; i < process->thread_count; i++) {
+        is_written = is_written && write_maps(archive, process->threads[i].location,
+                                              &run->members[member], teams[i]);
+        free(teams[i].list);
+    }
+    free(teams);
+    return is_written;
 }
 
 /* A stream knows one window, which is none of MPI's. */
-static void write_stream_maps(struct map_writer *it, struct member member,
+static bool write_stream_maps(OTF2_Archive *archive, struct member member,
                               const struct profile_gpu *gpu, uint32_t window)
 {
     member.maps[TABLE_WINDOWS] = (struct id_map){OWN_GPU_WINDOW, 1, &window};
-    make_maps(it, &member);
-    for (uint32_t i = 0; i < gpu->stream_count; i++)
-        write_maps_to(it, gpu->streams[i].location);
-    free_maps(it);
+    bool is_written = true;
+    for (uint32_t i = 0; is_written && i < gpu->stream_count; i++)
+        is_written = write_maps(archive, gpu->streams[i].location, &member, (struct pairs){0});
+    return is_written;
 }
 
 bool write_id_maps(const struct part *run, OTF2_Archive *archive)
 {
-    struct map_writer writer = {archive, .first_team = first_team_communicator(run)};
+    OTF2_CommRef first_team = first_team_communicator(run);
     uint32_t gpu_window = part_table_size(run, TABLE_WINDOWS);
-    for (uint32_t i = 0; !writer.has_failed && i < run->member_count; i++) {
-        const struct profile_process *process = &run->profile.processes[i];
-        if (run->members[i].has_trace)
-            write_thread_maps(&writer, &run->members[i], process);
-        if (streams_in_trace(run, i))
-            write_stream_maps(&writer, run->members[i], &process->gpu, gpu_window++);
+    bool is_written = true;
+    for (uint32_t i = 0; is_written && i < run->member_count; i++) {
+        is_written = !run->members[i].has_trace || write_thread_maps(archive, run, i, first_team);
+        if (is_written && streams_in_trace(run, i))
+            is_written = write_stream_maps(archive, run->members[i], &run->profile.processes[i].gpu,
+                                           gpu_window++);
     }
-    return !writer.has_failed;
+    return is_written;
 }
 
 uint32_t longest_id_map(const struct part *run)

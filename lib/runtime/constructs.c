@@ -44,8 +44,7 @@ void furrow_wrapper_leave_role(enum region_role role, uint64_t ticks)
     if (!thread_exists())
         return;
     const struct frame *frame = current_thread->top;
-    while (frame->subject && frame_role(frame) != role && frame_role(frame) != ROLE_OMP_PARALLEL &&
-           frame_role(frame) != ROLE_OMP_TASK)
+    while (frame->subject && frame_role(frame) != role && !frame_is_task(frame))
         frame--;
     if (frame_role(frame) == role)
         furrow_wrapper_leave((furrow_handle)frame->subject, ticks);

@@ -2,10 +2,9 @@
 #ifndef FURROW_RUNTIME_HOOKS_H
 #define FURROW_RUNTIME_HOOKS_H
 
+#include "base/compiler.h"
 #include "runtime/muting.h"
 #include "runtime/stack.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* A macro, as it describes the function that it stands in. */
 #define THIS_CALL(subject, return_address)                                       \

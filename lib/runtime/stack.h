@@ -48,6 +48,12 @@ static inline enum region_role frame_role(const struct frame *frame)
                : ROLE_FUNCTION;
 }
 
+/* Of an explicit task, or of the implicit one in a parallel region. */
+static inline bool frame_is_task(const struct frame *frame)
+{
+    return frame_role(frame) == ROLE_OMP_TASK || frame_role(frame) == ROLE_OMP_PARALLEL;
+}
+
 /* An exit hook that is reached by a tail jump has the stack pointer of the function's caller. */
 static inline bool is_tail_jump(const struct call *call)
 {

@@ -3,16 +3,13 @@
 #ifndef FURROW_RUNTIME_SYSTEM_H
 #define FURROW_RUNTIME_SYSTEM_H
 
+#include "base/compiler.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
-
-#define EXPORT __attribute__((visibility("default")))
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* Keeps the compiler from moving stores past the point where a signal handler may look. */
 #define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)

@@ -3,9 +3,6 @@
 #include "runtime/hooks.h"
 #include "runtime/wrapper_threads.h"
 
-/* A task's word holds the id of its region, its creator and its generation, and a spare bit. */
-enum { TASK_REGION_BITS = 24, TASK_CREATOR_BITS = 12, TASK_GENERATION_BITS = 27 };
-
 struct seat_holder {
     uint32_t thread, size;
 };
@@ -60,14 +57,6 @@ __attribute__((noinline)) static struct team *add_team(struct thread *thread, ui
     return team;
 }
 
-static void put_record(struct thread *thread, enum thread_record type, uint64_t ticks,
-                       const void *payload, size_t size)
-{
-    if (LIKELY(!thread->is_paused) &&
-        !timeline_try_short_record(thread, (enum record_type)type, ticks, payload, size))
-        timeline_put_record(thread, (enum record_type)type, ticks, payload, size);
-}
-
 static const struct definition *define_fork(const struct thread *thread,
                                             const struct definition *region)
 {
@@ -96,7 +85,8 @@ struct furrow_team *furrow_wrapper_fork(furrow_handle region, furrow_handle barr
         team->outer =
             (struct frame_mark){(size_t)(thread->top - thread->frames), thread->membership.index};
         team->is_active = thread->membership.is_forking = true;
-        put_record(thread, RECORD_FORK, clock_now(), &requested, sizeof requested);
+        timeline_record(thread, (enum record_type)RECORD_FORK, clock_now(), &requested,
+                        sizeof requested);
     }
     gate_release(thread, epoch);
     return team ? &team->wrappers : NULL;
@@ -173,8 +163,8 @@ void furrow_wrapper_team_begin(struct furrow_team *start, uint32_t index, uint32
     thread->membership.is_forking = false;
     take_seat(thread, team, index, size);
     uint64_t now = clock_now();
-    put_record(thread, RECORD_TEAM, now, &(struct record_team){team->id, team->use, index},
-               sizeof(struct record_team));
+    timeline_record(thread, (enum record_type)RECORD_TEAM, now,
+                    &(struct record_team){team->id, team->use, index}, sizeof(struct record_team));
     gate_release(thread, epoch);
     furrow_wrapper_enter(index ? (furrow_handle)team->fork : team->region, NULL, now);
 }
@@ -234,40 +224,4 @@ void teams_end_thread(struct thread *thread)
         process.spare_teams = team;
     }
     pthread_mutex_unlock(&process.lock);
-}
-
-static struct record_task task_of(uint64_t word)
-{
-    word >>= TASK_REGION_BITS;
-    return (struct record_task){word % (1U << TASK_CREATOR_BITS),
-                                (uint32_t)(word >> TASK_CREATOR_BITS)};
-}
-
-uint64_t furrow_wrapper_task_create(furrow_handle region)
-{
-    const struct definition *definition = (const struct definition *)region;
-    uintptr_t epoch;
-    struct thread *thread =
-        region && !(definition->id >> TASK_REGION_BITS) ? gate_claim(&epoch) : NULL;
-    if (!thread)
-        return 0;
-    struct membership *own = &thread->membership;
-    own->tasks_created = own->tasks_created % ((1U << TASK_GENERATION_BITS) - 1) + 1;
-    uint64_t word =
-        ((uint64_t)own->tasks_created << TASK_CREATOR_BITS | own->index % (1U << TASK_CREATOR_BITS))
-            << TASK_REGION_BITS |
-        definition->id;
-    struct record_task task = task_of(word);
-    put_record(thread, RECORD_TASK_CREATED, clock_now(), &task, sizeof task);
-    gate_release(thread, epoch);
-    return word;
-}
-
-void furrow_wrapper_task_begin(uint64_t word)
-{
-    struct record_task task = task_of(word);
-    uint64_t now = clock_now();
-    furrow_wrapper_record(now, (enum record_type)RECORD_TASK, &task, sizeof task);
-    furrow_wrapper_enter((furrow_handle)definition_numbered(word % (1U << TASK_REGION_BITS)), NULL,
-                         now);
 }

@@ -1,4 +1,4 @@
-/* OpenMP's teams and tasks, as wrapper_threads.h describes them. */
+/* OpenMP's teams, as wrapper_threads.h describes them. */
 #ifndef FURROW_RUNTIME_TEAMS_H
 #define FURROW_RUNTIME_TEAMS_H
 

@@ -30,7 +30,7 @@ struct frame {
     uintptr_t subject, sp, return_address;
     uint64_t site;
     uint32_t node, region;
-    uint32_t size; /* from `sp` up to the caller's stack pointer */
+    uint32_t size; /* from `sp` up to the caller's stack pointer; a task has its mark here */
 };
 
 /* A call of a muted function that is being timed; or during a pause, a row of calls of any. */

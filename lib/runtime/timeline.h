@@ -120,4 +120,13 @@ static inline bool timeline_try_short_record(struct thread *thread, enum record_
     return true;
 }
 
+/* In whichever form fits; nothing during a pause. */
+static inline void timeline_record(struct thread *thread, enum record_type type, uint64_t ticks,
+                                   const void *payload, size_t size)
+{
+    if (LIKELY(!thread->is_paused) &&
+        !timeline_try_short_record(thread, type, ticks, payload, size))
+        timeline_put_record(thread, type, ticks, payload, size);
+}
+
 #endif

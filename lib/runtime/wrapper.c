@@ -80,9 +80,7 @@ __attribute__((noinline)) static void record_slowly(uint64_t ticks, enum record_
         process_count_loss(LOSS_RECORDS);
         return;
     }
-    if (LIKELY(!thread->is_paused) &&
-        !timeline_try_short_record(thread, type, ticks, payload, size))
-        timeline_put_record(thread, type, ticks, payload, size);
+    timeline_record(thread, type, ticks, payload, size);
     gate_release(thread, epoch);
 }
 

@@ -7,7 +7,7 @@
 
 /* The start of a team. The wrapper may keep here what its members are to read. */
 struct furrow_team {
-    void *words[4];
+    uintptr_t words[4];
 };
 
 #pragma GCC visibility push(default)
@@ -43,10 +43,15 @@ void furrow_wrapper_team_arrive(uint64_t ticks);
 /* Now, or for a worker whose team has been joined, then. */
 uint64_t furrow_wrapper_team_time(void);
 
-/* Gives 0, or what furrow_wrapper_task_begin() needs; its top bit is clear. A task ends as a region
- * of its role. */
+/* Gives a word that stands for the task. 0 stands for a thread's implicit task. */
 uint64_t furrow_wrapper_task_create(furrow_handle region);
 void furrow_wrapper_task_begin(uint64_t task);
+
+/* Ends the tasks that lie above this one. */
+void furrow_wrapper_task_return(uint64_t to);
+
+/* Begins `to`; or if that lies just below, suspends `from`, as happens to an untied task. */
+void furrow_wrapper_task_switch(uint64_t from, uint64_t to);
 
 #pragma GCC visibility pop
 

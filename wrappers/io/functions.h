@@ -9,7 +9,7 @@
 #ifndef FURROW_WRAPPERS_IO_FUNCTIONS_H
 #define FURROW_WRAPPERS_IO_FUNCTIONS_H
 
-#include "runtime/system.h"
+#include "base/compiler.h"
 #include "runtime/wrapper_io.h"
 
 #define INLINE static inline __attribute__((always_inline))

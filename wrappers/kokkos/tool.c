@@ -1,5 +1,5 @@
 /* The Kokkos tool. Kokkos finds these functions by their names; they need none of its headers. */
-#include "runtime/system.h"
+#include "base/compiler.h"
 #include "runtime/wrapper_threads.h"
 
 #include <stdio.h>

@@ -2,10 +2,10 @@
 #ifndef FURROW_MEMORY_WATCH_H
 #define FURROW_MEMORY_WATCH_H
 
+#include "base/compiler.h"
 #include "runtime/wrapper.h"
 #include "runtime/wrapper_heap.h"
 
-#define EXPORT __attribute__((visibility("default")))
 #define HIDDEN __attribute__((visibility("hidden")))
 
 enum mode { MODE_OFF, MODE_ON, MODE_UNRESOLVED };

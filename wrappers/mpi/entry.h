@@ -2,12 +2,11 @@
 #ifndef FURROW_MPI_ENTRY_H
 #define FURROW_MPI_ENTRY_H
 
+#include "base/compiler.h"
 #include "call.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-
-#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 extern pthread_mutex_t wrappers_lock __attribute__((visibility("hidden")));
 extern THREAD_LOCAL bool is_inside_mpi __attribute__((visibility("hidden")));

@@ -3,13 +3,10 @@
 #ifndef FURROW_MPI_LIBRARY_H
 #define FURROW_MPI_LIBRARY_H
 
+#include "base/compiler.h"
 #include "base/hash.h"
 #include "interface.h"
 #include "runtime/wrapper.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 enum binding {
     BINDING_C,

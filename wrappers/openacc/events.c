@@ -1,5 +1,6 @@
 /* OpenACC's profiling interface: constructs, transfers and waits as regions of the calling thread.
  * What they start on an NVIDIA device comes through CUPTI, and is credited to them. */
+#include "base/compiler.h"
 #include "runtime/wrapper.h"
 
 #include <acc_prof.h>
@@ -74,8 +75,8 @@ static void on_end(acc_prof_info *info, acc_event_info *event, acc_api_info *api
 
 /* Called by OpenACC's runtime if ACC_PROFLIB names this module, and by Furrow's in a linked
  * program. Any program with libgomp may get here, so nothing is recorded yet. */
-__attribute__((visibility("default"))) void
-acc_register_library(acc_prof_reg add, acc_prof_reg remove, acc_prof_lookup_func look_up)
+EXPORT void acc_register_library(acc_prof_reg add, acc_prof_reg remove,
+                                 acc_prof_lookup_func look_up)
 {
     static bool is_registered;
     (void)remove, (void)look_up;

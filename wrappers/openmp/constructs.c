@@ -1,6 +1,6 @@
 #include "constructs.h"
 
-#include "runtime/system.h"
+#include "base/compiler.h"
 
 #define MOST_HELD_LOCKS 64U
 

@@ -2,7 +2,7 @@
  * into code that it never hears the end of, so those have no regions. */
 #include "gomp_runtime.h"
 
-#include "runtime/system.h"
+#include "base/compiler.h"
 
 #define CALLER __builtin_return_address(0)
 
@@ -17,68 +17,58 @@ static const void *place_at(const void *caller)
     return is_in_wrappers(caller) ? NULL : caller;
 }
 
-static void run_member(void *argument)
+static void run_member(struct furrow_team *team)
 {
-    struct furrow_team *team = argument;
-    body_function *body = (body_function *)team->words[TEAM_BODY];
-    enum construct share = (enum construct)(word)team->words[TEAM_SHARE];
+    word body = team->words[TEAM_BODY];
+    enum construct share = (enum construct)team->words[TEAM_SHARE];
     const struct gomp_runtime *outer = gomp_running;
     const struct gomp_runtime *runtime = gomp_running = gomp_runtime_for(place_of(body));
     furrow_wrapper_team_begin(team, (uint32_t)call_narrow(runtime, ENTRY_omp_get_thread_num, NULL),
                               (uint32_t)call_narrow(runtime, ENTRY_omp_get_num_threads, NULL));
     if (share != CONSTRUCT_COUNT)
         construct_enter(share, place_of(body), furrow_wrapper_now());
-    body(team->words[TEAM_DATA]);
+    run_body(body, team->words[TEAM_DATA]);
     furrow_wrapper_team_arrive(furrow_wrapper_now());
     gomp_running = outer;
 }
 
-static struct furrow_team *fork_team(const struct gomp_runtime *runtime, enum gomp_entry entry,
-                                     const struct furrow_team *start, unsigned threads,
-                                     const void *caller)
-{
-    unsigned requested =
-        threads ? threads : (unsigned)call_narrow(runtime, ENTRY_omp_get_max_threads, NULL);
-    struct furrow_team *team = construct_fork(
-        CONSTRUCT_PARALLEL, place_of((body_function *)start->words[TEAM_BODY]), caller, requested);
-    if (team)
-        *team = *start;
-    if (team && entry == ENTRY_GOMP_parallel_reductions)
-        team->words[TEAM_REDUCTIONS] = *(void **)start->words[TEAM_DATA];
-    return team;
-}
-
+/* Its first arguments are the body, its data and the number of threads. The join keeps this from
+ * being a tail call, so here spare ones do no harm. */
 __attribute__((noinline)) static word run_team(const struct gomp_runtime *runtime,
                                                enum gomp_entry entry, enum construct share,
-                                               const void *caller, body_function *body, void *data,
-                                               word threads, MORE_WORDS)
+                                               const void *caller, const word arguments[8])
 {
-    struct furrow_team start = {{NULL, (void *)body, data, (void *)(word)share}};
-    struct furrow_team *team = fork_team(runtime, entry, &start, (unsigned)threads, caller);
-    word result = ((wide_entry *)runtime->entries[entry])(
-        team ? run_member : body, team ? team : data, threads, MORE_ARGUMENTS);
+    word a = arguments[0], b = arguments[1], c = arguments[2], d = arguments[3];
+    word e = arguments[4], f = arguments[5], g = arguments[6], h = arguments[7];
+    unsigned threads = (unsigned)c ? c : call_narrow(runtime, ENTRY_omp_get_max_threads, NULL);
+    struct furrow_team *team = construct_fork(CONSTRUCT_PARALLEL, place_of(a), caller, threads);
+    if (team) {
+        word reductions = entry == ENTRY_GOMP_parallel_reductions ? *(const word *)b : 0;
+        *team = (struct furrow_team){{reductions, a, b, share}};
+        a = (word)run_member;
+        b = (word)team;
+    }
+    word result = PASS_ON(runtime, entry, 8);
     furrow_wrapper_join(team);
     return result;
 }
 
-#define TEAM(name, share)                                                              \
-    EXPORT word name(body_function *body, void *data, word threads, MORE_WORDS)        \
-    {                                                                                  \
-        const struct gomp_runtime *runtime = gomp_runtime_for(place_of(body));         \
-        if (runtime->is_recorded)                                                      \
-            return run_team(runtime, ENTRY_##name, share, CALLER, body, data, threads, \
-                            MORE_ARGUMENTS);                                           \
-        return ((wide_entry *)runtime->entries[ENTRY_##name])(body, data, threads,     \
-                                                              MORE_ARGUMENTS);         \
+#define TEAM(name, share, length)                                                           \
+    EXPORT word name(WORDS_##length(word))                                                  \
+    {                                                                                       \
+        const struct gomp_runtime *runtime = gomp_runtime_for(place_of(a));                 \
+        if (!runtime->is_recorded)                                                          \
+            return PASS_ON(runtime, ENTRY_##name, length);                                  \
+        return run_team(runtime, ENTRY_##name, share, CALLER, (word[8]){WORDS_##length()}); \
     }
 
-#define START(name, share)                                                              \
-    EXPORT word name(body_function *a, void *b, word c, MORE_WORDS)                     \
-    {                                                                                   \
-        const struct gomp_runtime *runtime = gomp_runtime_for(CALLER);                  \
-        if (runtime->is_recorded)                                                       \
-            construct_enter(share, CALLER, furrow_wrapper_now());                       \
-        return ((wide_entry *)runtime->entries[ENTRY_##name])(a, b, c, MORE_ARGUMENTS); \
+#define START(name, share, length)                                     \
+    EXPORT word name(WORDS_##length(word))                             \
+    {                                                                  \
+        const struct gomp_runtime *runtime = gomp_runtime_for(CALLER); \
+        if (runtime->is_recorded)                                      \
+            construct_enter(share, CALLER, furrow_wrapper_now());      \
+        return PASS_ON(runtime, ENTRY_##name, length);                 \
     }
 
 /* Either may be CONSTRUCT_COUNT, for none. */
@@ -125,6 +115,16 @@ static word set_lock(const struct gomp_runtime *runtime, enum gomp_entry entry, 
     return result;
 }
 
+static word test_lock(const struct gomp_runtime *runtime, enum gomp_entry entry, void *lock,
+                      const void *place, int unused)
+{
+    (void)place, (void)unused;
+    word result = call_narrow(runtime, entry, lock);
+    if ((int)result)
+        lock_note_acquired(lock, furrow_wrapper_now());
+    return result;
+}
+
 static word unset_lock(const struct gomp_runtime *runtime, enum gomp_entry entry, void *lock,
                        const void *place, int unused)
 {
@@ -148,22 +148,22 @@ static word unset_lock(const struct gomp_runtime *runtime, enum gomp_entry entry
 #define GUARD(...) NARROW(guard, __VA_ARGS__)
 #define UNGUARD(...) NARROW(unguard, __VA_ARGS__)
 #define LOCK(...) NARROW(set_lock, __VA_ARGS__)
+#define TEST(...) NARROW(test_lock, __VA_ARGS__)
 #define UNLOCK(...) NARROW(unset_lock, __VA_ARGS__)
 #define OTHER(...)
 #define ENTRY(shape, ...) shape(__VA_ARGS__)
 #include "gomp.def"
 
 /* libgomp runs a league's teams one after another, on the calling thread. */
-EXPORT word GOMP_teams_reg(body_function *body, void *data, word c, MORE_WORDS)
+EXPORT word GOMP_teams_reg(WORDS_6(word))
 {
-    const struct gomp_runtime *runtime = gomp_runtime_for(place_of(body));
-    wide_entry *real = (wide_entry *)runtime->entries[ENTRY_GOMP_teams_reg];
+    const struct gomp_runtime *runtime = gomp_runtime_for(place_of(a));
     if (!runtime->is_recorded)
-        return real(body, data, c, MORE_ARGUMENTS);
-    struct furrow_team *team = construct_fork(CONSTRUCT_TEAMS, place_of(body), CALLER, 1);
+        return PASS_ON(runtime, ENTRY_GOMP_teams_reg, 6);
+    struct furrow_team *team = construct_fork(CONSTRUCT_TEAMS, place_of(a), CALLER, 1);
     if (team)
         furrow_wrapper_team_begin(team, 0, 1);
-    word result = real(body, data, c, MORE_ARGUMENTS);
+    word result = PASS_ON(runtime, ENTRY_GOMP_teams_reg, 6);
     furrow_wrapper_join(team);
     return result;
 }

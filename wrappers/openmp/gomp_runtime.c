@@ -1,6 +1,6 @@
 #include "gomp_runtime.h"
 
-#include "runtime/system.h"
+#include "base/compiler.h"
 
 #include <dlfcn.h>
 #include <errno.h>

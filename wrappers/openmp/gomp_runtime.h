@@ -12,15 +12,21 @@ enum gomp_entry {
     ENTRY_COUNT
 };
 
-/* All of libgomp's arguments and results are integers or pointers, and none has more than these.
- * Passing on more than a caller gave is harmless, so one wrapper serves many signatures. */
+/* All of libgomp's arguments and results are integers or pointers, so signatures differ only in
+ * their length. Any up to 6 passes as 6, in registers. Beyond, the length must be exact: a tail
+ * call writes its arguments back to the stack, where a spare one would be the caller's variable. */
 typedef uintptr_t word;
-#define MORE_WORDS word d, word e, word f, word g, word h, word i, word j, word k
-#define MORE_ARGUMENTS d, e, f, g, h, i, j, k
+#define WORDS_6(type) type a, type b, type c, type d, type e, type f
+#define WORDS_7(type) WORDS_6(type), type g
+#define WORDS_8(type) WORDS_7(type), type h
+#define WORDS_9(type) WORDS_8(type), type i
+#define WORDS_10(type) WORDS_9(type), type j
+#define WORDS_11(type) WORDS_10(type), type k
 
-typedef void body_function(void *data);
+#define PASS_ON(runtime, entry, length) \
+    ((word(*)(WORDS_##length(word)))(runtime)->entries[entry])(WORDS_##length())
+
 typedef word narrow_entry(void *argument);
-typedef word wide_entry(body_function *body, void *data, word c, MORE_WORDS);
 
 struct gomp_runtime {
     void (*entries[ENTRY_COUNT])(void);
@@ -40,9 +46,14 @@ static inline word call_narrow(const struct gomp_runtime *runtime, enum gomp_ent
 }
 
 /* A place is a return address, and so lies after the first byte. */
-static inline const void *place_of(body_function *body)
+static inline const void *place_of(word body)
 {
     return (const char *)body + 1;
+}
+
+static inline void run_body(word body, word data)
+{
+    ((void (*)(word))body)(data);
 }
 
 bool is_in_wrappers(const void *code);

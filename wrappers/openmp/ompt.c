@@ -2,7 +2,7 @@
  * come at any time, also after the result is written. */
 #include "constructs.h"
 
-#include "runtime/system.h"
+#include "base/compiler.h"
 
 #include <dlfcn.h>
 #include <omp-tools.h>
@@ -10,12 +10,11 @@
 
 /* By number, as headers differ in which they have and which they deprecate. */
 enum { BARRIER = 1, BARRIER_IMPLICIT = 2, BARRIER_OF_PARALLEL = 9, BARRIER_OF_TEAMS = 10 };
+enum { TASK_IS_TASKWAIT = 0x10, TASKWAIT_COMPLETE = 8 };
 enum { WORK_LOOP_STATIC = 10, WORK_LOOP_OTHER = 13, CALLBACK_MASKED = 21 };
 
 /* Implicit tasks have one of these for their data; an explicit task's is far larger. */
 enum { TASK_OF_MASTER = 1, TASK_OF_WORKER };
-
-#define TASK_IS_RUNNING ((uint64_t)1 << 63)
 
 static __thread uint64_t lock_wait_began;
 
@@ -25,12 +24,12 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     (void)task, (void)frame;
     /* LLVM's runtime starts a region that the program does not have for each team of a league. */
     bool is_league = flags & ompt_parallel_league;
-    parallel->ptr = place || is_league
+    parallel->ptr = place || is_league || furrow_wrapper_role_here() != ROLE_OMP_PARALLEL
                         ? construct_fork(is_league ? CONSTRUCT_TEAMS : CONSTRUCT_PARALLEL, place,
                                          NULL, requested)
                         : NULL;
     if (parallel->ptr)
-        ((struct furrow_team *)parallel->ptr)->words[0] = (void *)place;
+        ((struct furrow_team *)parallel->ptr)->words[0] = (uintptr_t)place;
 }
 
 static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *place)
@@ -63,9 +62,9 @@ static void leave_single(uint64_t ticks)
 static void enter_or_leave(enum construct construct, ompt_scope_endpoint_t endpoint,
                            const void *place, uint64_t ticks)
 {
-    if (endpoint == ompt_scope_begin)
+    if (endpoint != ompt_scope_end)
         construct_enter(construct, place, ticks);
-    else
+    if (endpoint != ompt_scope_begin)
         construct_leave(construct, ticks);
 }
 
@@ -113,7 +112,12 @@ static bool ends_region(int kind, const ompt_data_t *parallel, const void *place
 {
     const struct furrow_team *team = parallel ? parallel->ptr : NULL;
     return kind == BARRIER_OF_PARALLEL || kind == BARRIER_OF_TEAMS ||
-           (kind == BARRIER_IMPLICIT && (!place || (team && place == team->words[0])));
+           (kind == BARRIER_IMPLICIT && (!place || (team && (uintptr_t)place == team->words[0])));
+}
+
+static uint64_t explicit_task(const ompt_data_t *task)
+{
+    return task && task->value > TASK_OF_WORKER ? task->value : 0;
 }
 
 static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -126,6 +130,9 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
                                : kind == ompt_sync_region_taskgroup ? CONSTRUCT_TASKGROUP
                                : is_explicit                        ? CONSTRUCT_BARRIER
                                                                     : CONSTRUCT_IMPLICIT_BARRIER;
+    /* The end of an untied task may have been told to another thread. */
+    if (endpoint == ompt_scope_end)
+        furrow_wrapper_task_return(explicit_task(task));
     /* A worker is told of the end of a region's last barrier only when it is next woken. */
     uint64_t ticks = furrow_wrapper_team_time();
     if (endpoint == ompt_scope_begin &&
@@ -141,32 +148,22 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
                            int flags, int has_dependences, const void *place)
 {
     (void)parent, (void)frame, (void)has_dependences;
+    if (flags & TASK_IS_TASKWAIT)
+        construct_enter(CONSTRUCT_TASKWAIT, place, furrow_wrapper_now());
     task->value = flags & ompt_task_explicit
                       ? furrow_wrapper_task_create(construct_at(CONSTRUCT_TASK, place, NULL))
                       : 0;
 }
 
-static bool is_explicit(const ompt_data_t *task)
-{
-    return task && task->value > TASK_OF_WORKER;
-}
-
-/* Tasks nest on a thread's stack, so a switch back to the task below is an untied task's pause. */
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
-    bool is_switch = status == ompt_task_switch || status == ompt_task_yield;
-    bool is_end =
-        status == ompt_task_complete || status == ompt_task_cancel || status == ompt_task_detach;
-    if (is_switch && is_explicit(next) && !(next->value & TASK_IS_RUNNING)) {
-        furrow_wrapper_task_begin(next->value);
-        next->value |= TASK_IS_RUNNING;
-    } else if ((is_switch || is_end) && is_explicit(prior) && prior->value & TASK_IS_RUNNING) {
-        uint64_t now = furrow_wrapper_now();
-        prior->value &= ~TASK_IS_RUNNING;
-        if (is_switch)
-            furrow_wrapper_record(now, (enum record_type)RECORD_TASK_SUSPENDED, NULL, 0);
-        construct_leave(CONSTRUCT_TASK, now);
-    }
+    if (status == ompt_task_switch || status == ompt_task_yield)
+        furrow_wrapper_task_switch(explicit_task(prior), explicit_task(next));
+    else if (status == ompt_task_complete || status == ompt_task_cancel ||
+             status == ompt_task_detach)
+        furrow_wrapper_task_return(explicit_task(next));
+    else if ((int)status == TASKWAIT_COMPLETE)
+        construct_leave(CONSTRUCT_TASKWAIT, furrow_wrapper_now());
 }
 
 static enum construct construct_of_mutex(ompt_mutex_t kind)

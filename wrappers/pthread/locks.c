@@ -1,5 +1,5 @@
 /* The time that threads are blocked. A lock that is free leaves no event. */
-#include "../next.h"
+#include "runtime/wrapper_next.h"
 #include "runtime/wrapper_threads.h"
 
 #include <errno.h>

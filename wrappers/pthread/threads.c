@@ -1,5 +1,5 @@
 /* The creating and joining of threads. A pthread_t's cell holds the number that pairs the two. */
-#include "../next.h"
+#include "runtime/wrapper_next.h"
 #include "runtime/wrapper_threads.h"
 
 #include <errno.h>

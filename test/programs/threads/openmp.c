@@ -47,6 +47,12 @@ NOINLINE static void sizes(void)
         region(1 + (int)(i % 4));
 }
 
+NOINLINE static void repeats(void)
+{
+    for (long i = 0; i < count; i++)
+        region(2);
+}
+
 NOINLINE static void uneven(void)
 {
     int ms = 100;
@@ -140,10 +146,10 @@ NOINLINE static long fibonacci(int n)
 
 NOINLINE static void tasks(void)
 {
-    int n = 8;
+    int n = (int)count;
 #pragma omp parallel num_threads(2)
 #pragma omp single
-    CHECK(fibonacci(n) == 21);
+    printf("%ld\n", fibonacci(n));
 }
 
 NOINLINE static void tasks_in_the_last_barrier(void)
@@ -193,6 +199,27 @@ NOINLINE static void masters(void)
     }
 }
 
+static void *increment(void *total)
+{
+    for (long i = 0; i < 3000000; i++)
+        __atomic_add_fetch((long *)total, 1, __ATOMIC_RELAXED);
+    return total;
+}
+
+/* A wrapper that passed on more arguments than it got would write stale values into this frame. */
+NOINLINE static void shares_its_frame(void)
+{
+    long total = 0;
+    pthread_t other;
+    CHECK(pthread_create(&other, NULL, increment, &total) == 0);
+    while (pthread_tryjoin_np(other, NULL) != 0) {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < 2; i++)
+            KEEP(i);
+    }
+    CHECK(total == 3000000);
+}
+
 NOINLINE static void exits_inside(void)
 {
     int status = 3;
@@ -210,6 +237,7 @@ int main(int argc, char **argv)
     count = number_argument(argc, argv, 8);
     SCENARIO(paths);
     SCENARIO(sizes);
+    SCENARIO(repeats);
     SCENARIO(uneven);
     SCENARIO(uneven_then_killed);
     SCENARIO(uneven_then_crashes);
@@ -220,6 +248,7 @@ int main(int argc, char **argv)
     SCENARIO(nested);
     SCENARIO(league);
     SCENARIO(masters);
+    SCENARIO(shares_its_frame);
     SCENARIO(exits_inside);
     return 0;
 }

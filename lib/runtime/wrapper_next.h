@@ -1,8 +1,8 @@
 /* For a wrapper that stands in front of a function of the C library. */
-#ifndef FURROW_WRAPPERS_NEXT_H
-#define FURROW_WRAPPERS_NEXT_H
+#ifndef FURROW_RUNTIME_WRAPPER_NEXT_H
+#define FURROW_RUNTIME_WRAPPER_NEXT_H
 
-#include "runtime/system.h"
+#include "base/compiler.h"
 
 #include <dlfcn.h>
 
