@@ -96,6 +96,17 @@ def page(lab, browser):
     assert browser.execute_script("return performance.getEntriesByType('resource')") == []
 
 
+def test_a_run_with_everything_on(lab, page):
+    program = lab.build("job/work.c", instrument=False, libs=[])
+    result = lab.trace("sh", "-c", f"echo | furrow run --io --memory --monitor {program} loads")
+    page.open(result.directory)
+    assert page.texts("nav a")[-2:] == ["I/O", "Memory"] and "Compiler" in page.texts("dt")
+    assert [label.strip() for label in page.texts("#table-job td.label")] == [
+        "Wall time", "computation", "I/O", "CPU time", "Peak memory"]
+    assert "Resident memory" in page.texts("#table-monitor td.label")
+    page.visit_all()
+
+
 def test_the_profile_sorts_and_searches(lab, page):
     page.open(saved(lab, TREE))
     assert page.texts("nav a") == ["Overview", "Profile", "Flame graph"]

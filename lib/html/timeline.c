@@ -101,9 +101,10 @@ static void write_lane(struct timeline_writer *writer, const struct lane *lane)
 {
     struct page *page = writer->page;
     const struct location *location = lane->location;
-    fprintf(page->out, "{\"process\":%u,\"thread\":%u,\"name\":%u,\"isStream\":%d",
+    fprintf(page->out, "{\"process\":%u,\"thread\":%u,\"name\":%u,\"isNamed\":%d",
             location->process, location->thread, page_text(page, location->name),
-            location->type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM);
+            location->type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM ||
+                location->type == OTF2_LOCATION_TYPE_METRIC);
     write_spans(writer, &lane->spans);
     write_marks(writer, &lane->marks);
     fputs(",\"counters\":[", page->out);

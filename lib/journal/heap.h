@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#define HEAP_COUNTER "Heap bytes"
+#define HEAP_COUNTER "Heap bytes\0B" /* with its unit */
 #define HEAP_MOST_FRAMES 16U
 
 /* The first word of a DEFINITION_HEAP. */

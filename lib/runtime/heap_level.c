@@ -31,7 +31,7 @@ static void show(struct level *level, struct thread *thread, int64_t bytes, uint
     const struct definition *counter =
         thread->is_paused || !settings.trace
             ? NULL
-            : define(DEFINITION_COUNTER, HEAP_COUNTER, strlen(HEAP_COUNTER));
+            : define(DEFINITION_COUNTER, HEAP_COUNTER, sizeof HEAP_COUNTER - 1);
     if (!counter)
         return;
     PUBLISH(level->shown, bytes);

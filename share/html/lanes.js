@@ -34,10 +34,10 @@ function unpackLevels({spans, unit}) {
 
 function laneTitle(lane, lanes) {
     const process = `${lane.process < data.jobSize ? "rank" : "process"} ${lane.process}`;
-    const thread = lane.isStream ? text(lane.name) : "thread " + lane.thread;
+    const thread = lane.isNamed ? text(lane.name) : "thread " + lane.thread;
     if (!data.jobSize && lanes[0].process === lanes[lanes.length - 1].process)
         return thread;
-    return lane.thread || lane.isStream ? `${process} ${thread}` : process;
+    return lane.thread || lane.isNamed ? `${process} ${thread}` : process;
 }
 
 function unpackCounter({name, isRate, points}) {

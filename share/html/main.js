@@ -2,9 +2,16 @@
 /* global data, make, notices, colourOf, findTable, records, tableCard, facts, overview,
    flameGraph, timeline, balance, communication */
 
-const PLACED = ["job", "monitor", "flat", "tree", "counters", "balance", "sites", "messages", "matrix", "gpu_advice"];
-const gpuTables = data.tables.map(table => table.key).filter(
-    key => !PLACED.includes(key) && findTable(key));
+const PLACED = ["job", "monitor", "flat", "tree", "counters", "balance", "sites", "messages",
+                "matrix", "gpu_advice"];
+const unplaced = new Set(data.tables.map(table => table.key).filter(
+    key => !PLACED.includes(key) && findTable(key)));
+
+// A tab of the tables that no earlier one has taken.
+function tablesTab(id, title, pattern) {
+    const keys = [...unplaced].filter(key => pattern.test(key) && unplaced.delete(key));
+    return [id, title, () => keys.map(key => tableCard(key, 15)), keys.length];
+}
 
 function profile() {
     const legends = facts.filter(([label]) => /^(Muted|Counter|Metric|Missing)/.test(label));
@@ -19,7 +26,11 @@ const views = [
     ["timeline", "Timeline", timeline, data.timeline && data.timeline.lanes.length],
     ["balance", "Balance", balance, data.loads],
     ["communication", "Communication", communication, data.matrix || findTable("sites")],
-    ["gpu", "GPU", () => gpuTables.map(key => tableCard(key, 15)), gpuTables.length],
+    tablesTab("openmp", "OpenMP", /^openmp/),
+    tablesTab("io", "I/O", /^io_/),
+    tablesTab("memory", "Memory", /^(heap|allocat|unfreed)/),
+    tablesTab("gpu", "GPU", /^(gpus|kernels|transfers|gpu_paths)$/),
+    tablesTab("more", "More", /./),
 ].filter(view => view[3]).map(([id, title, build]) => ({
     id, build, link: Object.assign(make("a", title), {href: "#" + id})}));
 
