@@ -281,6 +281,7 @@ def test_malloc_inside_dlsym_and_before_constructors(lab):
     greedy = library(lab, "greedy_dlsym.c")
     heap = Heap(watch(lab, plain(lab, "early.c", "gcc", greedy)))
     assert heap.of("main", "allocations", "unfreed_bytes") == (1, 5000)
+    assert heap.of("allocate_before_furrow", "bytes", "peak_bytes", "unfreed_bytes") == (1300, 700, 0)
 
 
 def test_mpi_allocates_at_its_call_sites(lab):

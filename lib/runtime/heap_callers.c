@@ -65,10 +65,13 @@ static const char *path_at(uintptr_t address)
     return definition ? ((const struct journal_module *)definition->content)->path : "";
 }
 
-/* The runtime allocates only under a shield, but two wrappers keep tables and look up symbols. */
+/* The runtime allocates only under a shield, but two wrappers keep tables and look up symbols.
+ * Before the recording, what the system's libraries allocate cannot be told from that. */
 static bool is_furrows(const struct chain *chain)
 {
     const char *path = path_at(chain->caller.pc);
+    if (!chain->caller.sp && (is_c_library(basename(path)) || strstr(path, "/libstdc++")))
+        return true;
     for (unsigned i = 0; i < chain->count && is_c_library(basename(path)); i++)
         path = path_at(chain->returns[i].value);
     return strstr(basename(path), "libfurrow-mpi") || strstr(path, "/furrow/cuda.so");

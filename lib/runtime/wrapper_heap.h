@@ -7,7 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The program's call: where it returns to, and the stack pointer there. */
+/* The program's call: where it returns to, and the stack pointer there. That is 0 for a call from
+ * before the recording, which is told of afterwards. */
 struct heap_caller {
     uintptr_t pc, sp;
 };

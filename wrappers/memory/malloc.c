@@ -45,15 +45,13 @@ static struct allocator {
 /* The loader and other libraries' constructors allocate before this library's has run. */
 __attribute__((noinline)) static void resolve(void)
 {
-    if (watch.is_inside)
-        return;
     int saved_errno = errno;
     watch.is_inside = true;
     struct allocator next = {NEXT(malloc),   NEXT(calloc),         NEXT(realloc),
                              NEXT(free),     NEXT(posix_memalign), NEXT(aligned_alloc),
                              NEXT(memalign), NEXT(valloc),         NEXT(pvalloc)};
     real = next;
-    PUBLISH(mode, MODE_OFF);
+    PUBLISH(mode, MODE_BACKLOG);
     watch.is_inside = false;
     errno = saved_errno;
 }
@@ -62,10 +60,10 @@ __attribute__((noinline)) static void resolve(void)
 static inline bool begin_watch(void)
 {
     enum mode now = OBSERVE(mode);
+    if (now == MODE_OFF || watch.is_inside)
+        return false;
     if (now == MODE_UNRESOLVED)
         resolve();
-    if (now != MODE_ON || watch.is_inside)
-        return false;
     watch.is_inside = true;
     return true;
 }
@@ -78,7 +76,7 @@ static inline void *end_watch(void *block, size_t size, struct heap_caller calle
         watch.outer.pc = 0;
     }
     if (block)
-        furrow_wrapper_allocated(block, size, caller);
+        tell_allocated(block, size, caller);
     return block;
 }
 
@@ -130,12 +128,14 @@ EXPORT void *realloc(void *block, size_t size)
         return early_realloc(block, size);
     if (!begin_watch())
         return real.realloc(block, size);
-    struct heap_block old = furrow_wrapper_freeing(block);
+    struct heap_block old = tell_freeing(block);
     void *resized = real.realloc(block, size);
     if (resized || !size)
         furrow_wrapper_freed(old);
-    else
+    else if (old.tag)
         furrow_wrapper_not_freed(block, old);
+    else
+        backlog_not_freed(old);
     return end_watch(resized, size, HEAP_CALLER);
 }
 
@@ -147,7 +147,7 @@ EXPORT void free(void *block)
         real.free(block);
         return;
     }
-    struct heap_block old = furrow_wrapper_freeing(block);
+    struct heap_block old = tell_freeing(block);
     real.free(block);
     furrow_wrapper_freed(old);
     watch.is_inside = false;
@@ -181,9 +181,15 @@ __attribute__((constructor)) static void offer(void)
     int saved_errno = errno;
     if (OBSERVE(mode) == MODE_UNRESOLVED)
         resolve();
+    watch.is_inside = true;
     operators_resolve();
     rival = find_rival();
+    watch.is_inside = false;
     furrow_wrapper_offer(OPTION_memory, switch_on);
+    enum mode undecided = MODE_BACKLOG;
+    if (!__atomic_compare_exchange_n(&mode, &undecided, MODE_OFF, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE))
+        backlog_replay();
     errno = saved_errno;
 }
 

@@ -82,22 +82,22 @@ static void *watch_new(size_t size, uintptr_t second, uintptr_t third, new_form 
     bool has_passed_malloc = !watch.outer.pc;
     watch.outer.pc = 0;
     if (block && !has_passed_malloc)
-        furrow_wrapper_allocated(block, size, caller);
+        tell_allocated(block, size, caller);
     return block;
 }
 
-#define DEFINE_NEW(name)                                                                    \
-    EXPORT void *name(size_t size, uintptr_t second, uintptr_t third)                       \
-    {                                                                                       \
-        new_form *real = (new_form *)real_of(FORM##name);                                   \
-        return OBSERVE(mode) == MODE_ON ? watch_new(size, second, third, real, HEAP_CALLER) \
-                                        : real(size, second, third);                        \
+#define DEFINE_NEW(name)                                                                     \
+    EXPORT void *name(size_t size, uintptr_t second, uintptr_t third)                        \
+    {                                                                                        \
+        new_form *real = (new_form *)real_of(FORM##name);                                    \
+        return OBSERVE(mode) != MODE_OFF ? watch_new(size, second, third, real, HEAP_CALLER) \
+                                         : real(size, second, third);                        \
     }
 
 /* A free() within it no longer knows the block. */
 static void watch_delete(void *block, uintptr_t second, uintptr_t third, delete_form *real)
 {
-    struct heap_block old = furrow_wrapper_freeing(block);
+    struct heap_block old = tell_freeing(block);
     real(block, second, third);
     furrow_wrapper_freed(old);
 }
@@ -106,7 +106,7 @@ static void watch_delete(void *block, uintptr_t second, uintptr_t third, delete_
     EXPORT void name(void *block, uintptr_t second, uintptr_t third) \
     {                                                                \
         delete_form *real = (delete_form *)real_of(FORM##name);      \
-        if (OBSERVE(mode) == MODE_ON && !watch.is_inside)            \
+        if (OBSERVE(mode) != MODE_OFF && !watch.is_inside)           \
             watch_delete(block, second, third, real);                \
         else                                                         \
             real(block, second, third);                              \

@@ -3,12 +3,12 @@
 #define FURROW_MEMORY_WATCH_H
 
 #include "base/compiler.h"
+#include "backlog.h"
 #include "runtime/wrapper.h"
-#include "runtime/wrapper_heap.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))
 
-enum mode { MODE_OFF, MODE_ON, MODE_UNRESOLVED };
+enum mode { MODE_OFF, MODE_ON, MODE_BACKLOG, MODE_UNRESOLVED };
 
 struct watch {
     bool is_inside; /* the real allocator, whose functions may call each other */
@@ -18,6 +18,20 @@ struct watch {
 
 extern HIDDEN enum mode mode;
 extern HIDDEN __thread struct watch watch __attribute__((tls_model("initial-exec")));
+
+static inline void tell_allocated(const void *block, size_t size, struct heap_caller caller)
+{
+    if (__builtin_expect(OBSERVE(mode) == MODE_ON, 1))
+        furrow_wrapper_allocated(block, size, caller);
+    else
+        backlog_allocated(block, size, caller.pc);
+}
+
+static inline struct heap_block tell_freeing(const void *block)
+{
+    return __builtin_expect(OBSERVE(mode) == MODE_ON, 1) ? furrow_wrapper_freeing(block)
+                                                         : backlog_freeing(block);
+}
 
 /* Finds the real new and delete, if the program has any yet. */
 void operators_resolve(void);

@@ -1,4 +1,4 @@
-/* A dlsym() that allocates, as older C libraries' does, and a block from before the recording. */
+/* A dlsym() that allocates, as older C libraries' does, and a constructor before Furrow's. */
 #include "runtime/scenario.h"
 
 #include <dlfcn.h>
@@ -27,6 +27,9 @@ __attribute__((constructor)) static void allocate_before_furrow(void)
 {
     free(before);
     before = malloc(600);
+    KEEP(before);
+    free(before);
+    before = malloc(700);
 }
 
 void use_early_blocks(void)

@@ -1,0 +1,16 @@
+/* The constructors of a program's libraries run before those of a preloaded one, and so before
+ * anyone knows whether the heap is to be recorded. Until then the calls are listed here. */
+#ifndef FURROW_MEMORY_BACKLOG_H
+#define FURROW_MEMORY_BACKLOG_H
+
+#include "runtime/wrapper_heap.h"
+
+void backlog_allocated(const void *address, size_t size, uintptr_t pc);
+
+/* The result has no tag. Its size is for backlog_not_freed(). */
+struct heap_block backlog_freeing(const void *address);
+void backlog_not_freed(struct heap_block block);
+
+void backlog_replay(void);
+
+#endif
