@@ -122,11 +122,17 @@ ALWAYS_INLINE bool is_whole(const struct record_transfer *transfer)
     return transfer->asked == transfer->moved && transfer->moved <= UINT32_MAX;
 }
 
+/* The mask tells the compiler the range, so that the record's cost is a constant. */
+ALWAYS_INLINE enum record_type record_type_of(enum io_operation operation)
+{
+    return (enum record_type)(RECORD_IO_READ + (operation & 3));
+}
+
 void furrow_wrapper_io_record(uint64_t ticks, enum io_operation operation,
                               const struct record_transfer *transfer)
 {
     struct record_whole_transfer whole = {transfer->handle, (uint32_t)transfer->moved};
-    enum record_type type = (enum record_type)(RECORD_IO_READ + operation);
+    enum record_type type = record_type_of(operation);
     if (is_whole(transfer))
         furrow_wrapper_record(ticks, type, &whole, sizeof whole);
     else
@@ -142,9 +148,8 @@ ALWAYS_INLINE bool try_leave_transfer(struct thread *thread, furrow_handle regio
     const struct edge *edge = tree_edge(thread, deed_site(deed), top->node);
     struct record_whole_transfer whole = {transfer->handle, (uint32_t)transfer->moved};
     if (UNLIKELY(top->subject != (uintptr_t)region || !edge->site || !is_whole(transfer) ||
-                 !timeline_try_short_record(thread,
-                                            (enum record_type)(RECORD_IO_READ + deed->operation),
-                                            end, &whole, sizeof whole)))
+                 !timeline_try_short_record(thread, record_type_of(deed->operation), end, &whole,
+                                            sizeof whole)))
         return false;
     add_to_sums(thread, edge, 1, deed->bytes, end - start);
     /* The record has left room for this one word. */
