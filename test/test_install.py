@@ -1,5 +1,6 @@
 """An installation, moved elsewhere, as pkg-config and CMake users meet it."""
 import os
+import re
 import shutil
 
 import pytest
@@ -57,6 +58,24 @@ def test_examples_through_cmake(lab, moved):
     assert calls_in(lab, "heat")["relax"] == calls_in(lab, "heat-static")["relax"] == 200
     assert calls_in(lab, "primes") == {"count primes": 2, "trial division": 19998, "wait": 1}
     assert calls_in(lab, "integral")["quadrature::midpoint_rule"] == 10
+
+
+def test_cmake_links_wrappers_that_only_libraries_call(lab):
+    wrappers = ["openmp", "pthread", "locks", "io", "memory"]
+    (lab.directory / "app.cpp").write_text(
+        '#include <fstream>\nint main() { std::ofstream("written") << "text"; }\n')
+    (lab.directory / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.18)
+        project(App CXX)
+        find_package(Furrow REQUIRED)
+        add_executable(app app.cpp)
+        target_link_libraries(app {" ".join(f"Furrow::{name}" for name in wrappers)})
+        furrow_instrument(app)""")
+    lab.output_of("cmake", ".", f"-DCMAKE_PREFIX_PATH={lab.prefix}",
+                  env={"LDFLAGS": "-Wl,--as-needed"})
+    lab.output_of("cmake", "--build", ".")
+    assert re.findall(r"^\tlibfurrow-(\w+)", lab.output_of("ldd", "app"), re.MULTILINE) == wrappers
+    assert lab.trace("./app", io="on").calls()["write"] == 1
 
 
 def test_info_lists_the_parts(lab):

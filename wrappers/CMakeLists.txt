@@ -4,7 +4,8 @@ function(furrow_wrapper_library name)
   add_library(${target} SHARED ${ARGN})
   target_compile_options(${target} PRIVATE -fno-plt)
   target_link_libraries(${target} PRIVATE furrow Threads::Threads ${CMAKE_DL_LIBS})
-  target_link_options(${target} PRIVATE -Wl,-z,nodelete -Wl,-z,now -Wl,--exclude-libs,ALL)
+  target_link_options(${target} PRIVATE -Wl,-z,nodelete -Wl,-z,now -Wl,--exclude-libs,ALL
+    -Wl,--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/linker_symbols.map)
   set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
     LIBRARY_OUTPUT_DIRECTORY ${FURROW_BUILD_LIBDIR} INSTALL_RPATH $ORIGIN)
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/wrapper.pc.in ${target}.pc @ONLY)
