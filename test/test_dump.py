@@ -7,7 +7,7 @@ import subprocess
 import otf2
 import pytest
 
-from foreign_trace import foreign_trace
+from foreign_trace import foreign_job, foreign_trace
 
 
 @pytest.fixture
@@ -144,6 +144,34 @@ def test_marks_counters_and_pauses(lab, real_run):
     text = lab.furrow("dump", "--match", "odd|resid", real_run).stdout
     assert 'odd "\\xff\\x1b {' in text and '* counter name="residual" value=0.1\n' in text
     assert "broken" not in text
+
+
+@pytest.mark.parametrize("base, exponent, scale, unit", [
+    (otf2.Base.BINARY, 10, 1024, "1024 B"), (otf2.Base.DECIMAL, 0, 1, "B"),
+    (otf2.Base.DECIMAL, -3, 0.001, "0.001 B")])
+def test_a_metric_has_its_scale_and_unit(lab, base, exponent, scale, unit):
+    with foreign_trace(lab.directory / "run") as trace:
+        thread, work = trace.thread(0), trace.definitions.region("work")
+        metric = trace.definitions.metric(
+            "heap", metric_mode=otf2.MetricMode.ACCUMULATED_POINT, value_type=otf2.Type.UINT64,
+            base=base, exponent=exponent, unit="B")
+        thread.metric(0, metric, 2000)
+        thread.enter(0, work)
+        thread.metric(10**9, metric, 5000)
+        thread.leave(10**9, work)
+    assert [event["value"] for event in events(lab, "--match", "heap", "run")] \
+        == [2000 * scale, 5000 * scale]
+    exported = json.loads(lab.furrow("export", "run").stdout)["traceEvents"]
+    assert [event["args"]["value"] for event in exported if event["ph"] == "C"] == [3000 * scale]
+    assert f"heap [{unit}]" in lab.furrow("report", "--flat", "run").stdout
+
+
+def test_the_roots_of_an_intercommunicator_have_words(lab):
+    with foreign_job(lab.directory / "run", 1) as job:
+        for time, root in enumerate([0, 2**32 - 1, 2**32 - 2, 2**32 - 3], 1):
+            job.ranks[0].collective("Bcast", time, root)
+    assert [event["root"] for event in events(lab, "--match", "collective_end", "run")] \
+        == [0, None, "self", "this_group"]
 
 
 def test_closed_pipe_ends_quietly(lab, real_run):

@@ -70,7 +70,4 @@ void series_compare(struct series *series);
 void series_write_text(FILE *out, const struct series *series);
 void series_write_json(FILE *out, const struct series *series);
 
-/* One run as a JSON object. */
-void analysis_write_json(FILE *out, const struct analysis *analysis);
-
 #endif

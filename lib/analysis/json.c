@@ -64,7 +64,7 @@ static void write_path(FILE *out, const struct analysis *analysis)
     fputs("]}", out);
 }
 
-void analysis_write_json(FILE *out, const struct analysis *analysis)
+static void write_analysis(FILE *out, const struct analysis *analysis)
 {
     const struct efficiency *efficiency = &analysis->efficiency;
     fprintf(out,
@@ -96,7 +96,7 @@ void series_write_json(FILE *out, const struct series *series)
                 "\"global_efficiency\":%.6f,\"analysis\":\n",
                 run->scaling.speedup, run->scaling.efficiency, run->scaling.computation,
                 run->scaling.global);
-        analysis_write_json(out, &run->analysis);
+        write_analysis(out, &run->analysis);
         fputc('}', out);
     }
     fputs("]}\n", out);

@@ -1,6 +1,7 @@
 /* The call tree of all threads, and how its nodes are shown to users. */
 #include "analysis/model.h"
 #include "base/memory.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +23,7 @@ static uint32_t *unite_regions(const struct trace *trace)
     for (uint32_t i = 0; i < regions->count; i++) {
         const struct definition *it = &regions->items[i];
         char *key = format_text("%s\n%s\n%u", it->name, it->region.file, it->region.line);
-        uint32_t known = seen.count, number = keys_add(&seen, key, strlen(key));
+        uint32_t known = seen.count, number = keys_add_text(&seen, key);
         if (number == known)
             firsts[number] = it->id;
         united[i] = firsts[number];
@@ -110,19 +111,13 @@ void describe_place(const struct model *model, uint32_t node, const uint64_t *by
             place_add_rank(place, model->trace.locations[i].process);
 }
 
-static int compare_ranks(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 static uint64_t *time_by_site(const struct profile *profile, const struct place *place)
 {
     uint64_t *times = allocate(profile->site_count, sizeof *times);
     for (uint32_t i = 0; place->rank_count && i < profile->process_count; i++) {
         const struct profile_process *process = &profile->processes[i];
         if (bsearch(&process->number, place->ranks, place->rank_count, sizeof *place->ranks,
-                    compare_ranks))
+                    compare_u32))
             for (uint32_t j = 0; j < process->site_use_count; j++)
                 times[process->site_uses[j].site] += process->site_uses[j].total_ns;
     }

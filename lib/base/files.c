@@ -86,6 +86,12 @@ bool file_move(const char *from_directory, const char *from_name, const char *to
     return moved;
 }
 
+const char *temporary_directory(void)
+{
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/tmp";
+}
+
 bool file_exists(const char *directory, const char *name)
 {
     char *path = format_text("%s/%s", directory, name);

@@ -22,6 +22,9 @@ bool draft_commit(struct draft *draft, struct error *error);
 bool file_move(const char *from_directory, const char *from_name, const char *to_directory,
                const char *to_name, struct error *error);
 
+/* TMPDIR, or /tmp. */
+const char *temporary_directory(void);
+
 bool file_exists(const char *directory, const char *name);
 
 /* Follows no links. A missing path counts as removed. */

@@ -70,6 +70,16 @@ uint32_t keys_find(const struct keys *keys, const void *key, size_t size)
     return *slot_of(keys, key, size, (uint32_t)hash_bytes(key, size)) - 1;
 }
 
+uint32_t keys_add_text(struct keys *keys, const char *text)
+{
+    return keys_add(keys, text, strlen(text));
+}
+
+uint32_t keys_find_text(const struct keys *keys, const char *text)
+{
+    return keys_find(keys, text, strlen(text));
+}
+
 const char *keys_get(const struct keys *keys, uint32_t number)
 {
     return keys->bytes + keys->entries[number].start;

@@ -21,6 +21,10 @@ struct keys {
 uint32_t keys_add(struct keys *keys, const void *key, size_t size);
 uint32_t keys_find(const struct keys *keys, const void *key, size_t size);
 
+/* The same for a string, without its NUL. */
+uint32_t keys_add_text(struct keys *keys, const char *text);
+uint32_t keys_find_text(const struct keys *keys, const char *text);
+
 /* NUL-terminated, unaligned, and borrowed until the next keys_add(). */
 const char *keys_get(const struct keys *keys, uint32_t number);
 

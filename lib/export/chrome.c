@@ -163,14 +163,10 @@ static void write_counters(struct track *track, const struct event *event)
 {
     for (uint32_t i = 0; i < event->count; i++) {
         const struct definition *member = trace_metric_member(track->trace, event->fields[0], i);
-        OTF2_MetricValue raw = event->values[i];
-        double value = event->types[i] == OTF2_TYPE_DOUBLE  ? raw.floating_point
-                       : event->types[i] == OTF2_TYPE_INT64 ? (double)raw.signed_int
-                                                            : (double)raw.unsigned_int;
         if (member && member->member.accumulates)
-            write_rate(track, member, value);
+            write_rate(track, member, metric_value(event, i, member));
         else if (member && track->window == WITHIN)
-            write_counter(track, member, event->ns, value);
+            write_counter(track, member, event->ns, metric_value(event, i, member));
     }
 }
 
@@ -259,7 +255,7 @@ static void export_location(void *data, uint32_t index)
         track.window = AFTER;
     /* The other threads' messages count in the order of this process's. */
     if (number_set_has(&track.options->selection.processes, track.trace->locations[index].process))
-        reading_read(reading, index, on_event, &track);
+        trace_read_what_is_there(track.trace, index, on_event, &track, &reading->damage);
     end_calls(&track, track.ns);
     traffic_end(exporter->traffic, index, track.ns);
     piece_finish(&track.piece);

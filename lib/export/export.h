@@ -13,13 +13,6 @@ struct export_options {
     bool per_thread;         /* folded stacks start with their process and thread */
 };
 
-static inline bool export_selects(const struct export_options *options, uint32_t process,
-                                  uint32_t thread)
-{
-    return number_set_has(&options->selection.processes, process) &&
-           number_set_has(&options->selection.threads, thread);
-}
-
 /* Those that read a trace also fail, with its first fault, after writing all that can be read of
  * a damaged one. */
 bool export_chrome(struct output *output, const char *anchor_path,

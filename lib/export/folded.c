@@ -20,7 +20,7 @@ struct folding {
 
 static uint32_t add_frame(struct folding *folding, uint32_t parent, const char *name)
 {
-    return call_tree_child(&folding->tree, parent, keys_add(&folding->names, name, strlen(name)));
+    return call_tree_child(&folding->tree, parent, keys_add_text(&folding->names, name));
 }
 
 static uint32_t add_thread_frames(struct folding *folding, uint32_t process, uint32_t thread)
@@ -115,7 +115,7 @@ bool export_folded_profile(struct output *output, const struct profile *profile,
         const struct profile_process *process = &profile->processes[i];
         for (uint32_t j = 0; j < process->thread_count; j++) {
             const struct profile_thread *thread = &process->threads[j];
-            if (!export_selects(options, process->number, thread->number))
+            if (!selection_has_thread(&options->selection, process->number, thread->number))
                 continue;
             any = true;
             add_calls(&folding, add_thread_frames(&folding, process->number, thread->number),
@@ -160,7 +160,8 @@ static void read_window(void *data, uint32_t index)
     /* Worked on as a copy: neighbours in the array would share cache lines between threads. */
     struct window *result = (struct window *)data + index, window = *result;
     if (reading_selects(window.reading, index))
-        reading_read(window.reading, index, on_event, &window);
+        trace_read_what_is_there(&window.reading->trace, index, on_event, &window,
+                                 &window.reading->damage);
     while (window.open != PROFILE_NO_NODE)
         close_call(&window);
     *result = window;

@@ -7,14 +7,14 @@
 bool reading_selects(const struct reading *reading, uint32_t location)
 {
     const struct location *it = &reading->trace.locations[location];
-    return export_selects(reading->options, it->process, it->thread);
+    return selection_has_thread(&reading->options->selection, it->process, it->thread);
 }
 
 bool reading_open(struct reading *reading, const char *anchor_path,
                   const struct export_options *options, const struct output *output,
                   struct error *error)
 {
-    *reading = (struct reading){.options = options, .has_damage = ATOMIC_FLAG_INIT};
+    *reading = (struct reading){.options = options};
     if (!trace_open(&reading->trace, anchor_path, error))
         return false;
     if (!output->path)
@@ -26,16 +26,8 @@ bool reading_open(struct reading *reading, const char *anchor_path,
     return fail(error, NOTHING_SELECTED);
 }
 
-void reading_read(struct reading *reading, uint32_t location, event_handler *handler, void *data)
-{
-    struct error error;
-    if (!trace_read(&reading->trace, &reading->trace.locations[location], handler, data, &error) &&
-        !atomic_flag_test_and_set(&reading->has_damage))
-        reading->damage = error;
-}
-
 bool reading_close(struct reading *reading, struct error *error)
 {
     trace_close(&reading->trace);
-    return !*reading->damage.text || fail(error, "%s", reading->damage.text);
+    return damage_is_absent(&reading->damage, error);
 }

@@ -10,8 +10,7 @@
 struct reading {
     struct trace trace;
     const struct export_options *options;
-    atomic_flag has_damage;
-    struct error damage;
+    struct damage damage;
 };
 
 /* Fails if the options select no location. */
@@ -20,9 +19,6 @@ bool reading_open(struct reading *reading, const char *anchor_path,
                   struct error *error);
 
 bool reading_selects(const struct reading *reading, uint32_t location);
-
-/* From any thread. */
-void reading_read(struct reading *reading, uint32_t location, event_handler *handler, void *data);
 
 /* False if a location was damaged. */
 bool reading_close(struct reading *reading, struct error *error);

@@ -47,8 +47,7 @@ static void start_janitor(struct run *run, const char *scratch)
 static bool recover_into_scratch(struct run *run, const char *journal, const struct survey *survey,
                                  enum run_need need, struct error *error)
 {
-    const char *parent = getenv("TMPDIR");
-    char *scratch = format_text("%s/furrow-XXXXXX", parent && *parent ? parent : "/tmp");
+    char *scratch = format_text("%s/furrow-XXXXXX", temporary_directory());
     bool recovered = mkdtemp(scratch) || fail(error, "cannot create %s: %m", scratch);
     if (recovered) {
         start_janitor(run, scratch);

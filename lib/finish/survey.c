@@ -1,6 +1,7 @@
 #include "finish/survey.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "finish/conversion.h"
 #include "finish/groups.h"
 
@@ -9,13 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static int ascending(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
 
 /* An empty log is that of a process which has not joined yet, and will find the run closed. */
 static bool is_begun_log(DIR *directory, const char *name, uint32_t *number)
@@ -40,7 +34,7 @@ void survey_take(struct survey *survey, const char *journal_directory)
             *APPEND(survey->numbers, survey->count) = number;
     closedir(directory);
     if (survey->count)
-        qsort(survey->numbers, survey->count, sizeof *survey->numbers, ascending);
+        qsort(survey->numbers, survey->count, sizeof *survey->numbers, compare_u32);
 }
 
 void survey_free(struct survey *survey)

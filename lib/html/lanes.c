@@ -20,8 +20,7 @@ struct pass {
     struct lane **lane_of; /* by location; NULL if it is not shown */
     struct traffic *traffic;
     uint32_t readings_each;
-    atomic_flag has_damage;
-    struct error damage;
+    struct damage damage;
 };
 
 struct walker {
@@ -37,8 +36,7 @@ struct walker {
 
 static bool is_selected(const struct selection *selection, const struct location *location)
 {
-    return number_set_has(&selection->processes, location->process) &&
-           number_set_has(&selection->threads, location->thread);
+    return selection_has_thread(selection, location->process, location->thread);
 }
 
 /* Of too many, whole processes are taken at even steps. */
@@ -118,11 +116,8 @@ static void add_readings(struct walker *walker, const struct event *event)
     for (uint32_t i = 0; i < event->count; i++) {
         const struct definition *member =
             trace_metric_member(&walker->pass->lanes->trace, event->fields[0], i);
-        OTF2_MetricValue raw = event->values[i];
-        double value = event->types[i] == OTF2_TYPE_DOUBLE  ? raw.floating_point
-                       : event->types[i] == OTF2_TYPE_INT64 ? (double)raw.signed_int
-                                                            : (double)raw.unsigned_int;
-        if (member && isfinite(value))
+        double value = member ? metric_value(event, i, member) : NAN;
+        if (isfinite(value))
             add_reading(walker, member, value);
     }
 }
@@ -161,11 +156,8 @@ static void read_location(void *data, uint32_t index)
     uint32_t depth = pass->selection->depth;
     struct walker walker = {pass, pass->lane_of[index], index,
                             .levels = depth ? MIN(depth, SPAN_LEVELS) : SPAN_LEVELS};
-    struct error error;
-    if ((walker.lane || trace->definitions[DEF_COMM].count) &&
-        !trace_read(trace, &trace->locations[index], on_event, &walker, &error) &&
-        !atomic_flag_test_and_set(&pass->has_damage))
-        pass->damage = error;
+    if (walker.lane || trace->definitions[DEF_COMM].count)
+        trace_read_what_is_there(trace, index, on_event, &walker, &pass->damage);
     while (walker.depth)
         leave(&walker);
     traffic_end(pass->traffic, index, walker.ns);
@@ -197,7 +189,7 @@ bool lanes_read(struct lanes *lanes, const char *anchor_path, const struct selec
     }
     lanes->trace = trace;
     struct pass pass = {lanes, selection, allocate(trace.location_count, sizeof *pass.lane_of),
-                        traffic_open(&lanes->trace, &scratch), .has_damage = ATOMIC_FLAG_INIT};
+                        .traffic = traffic_open(&lanes->trace, &scratch)};
     choose_lanes(&pass);
     share_room(&pass);
     trace_each_location(&lanes->trace, read_location, &pass);
@@ -206,7 +198,7 @@ bool lanes_read(struct lanes *lanes, const char *anchor_path, const struct selec
     traffic_close(pass.traffic);
     scratch_close(&scratch);
     free(pass.lane_of);
-    return done && (!*pass.damage.text || fail(error, "%s", pass.damage.text));
+    return done && damage_is_absent(&pass.damage, error);
 }
 
 void lanes_free(struct lanes *lanes)

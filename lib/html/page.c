@@ -34,13 +34,13 @@ static char *quote(const char *text)
 static uint32_t add_text(struct page *page, char *text, size_t most_bytes)
 {
     char *quoted = quote(text);
-    uint32_t number = keys_find(&page->texts, quoted, strlen(quoted));
+    uint32_t number = keys_find_text(&page->texts, quoted);
     if (number == KEY_ABSENT && page->text_bytes > most_bytes) {
         page->lost_texts = true;
-        number = keys_add(&page->texts, "\"" NO_ROOM "\"", strlen(NO_ROOM) + 2);
+        number = keys_add_text(&page->texts, "\"" NO_ROOM "\"");
     } else if (number == KEY_ABSENT) {
         page->text_bytes += strlen(quoted) + 1;
-        number = keys_add(&page->texts, quoted, strlen(quoted));
+        number = keys_add_text(&page->texts, quoted);
     }
     free(quoted);
     free(text);
@@ -56,7 +56,7 @@ uint32_t page_name(struct page *page, const char *name)
 {
     char *text = fit_name(text_escape(name, TEXT_TERMINAL), LONG_WIDTH), *quoted = quote(text);
     if (page->text_bytes > LONG_TEXT_BYTES && text_width(text) > SHORT_WIDTH &&
-        keys_find(&page->texts, quoted, strlen(quoted)) == KEY_ABSENT) {
+        keys_find_text(&page->texts, quoted) == KEY_ABSENT) {
         fit_name(text, SHORT_WIDTH);
         page->lost_texts = true;
     }

@@ -9,11 +9,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-static uint32_t add_text(struct keys *keys, const char *text)
-{
-    return keys_add(keys, text, strlen(text));
-}
-
 static bool has_counter(const struct profile *profile, const char *name)
 {
     for (uint32_t i = 0; i < profile->counter_count; i++)
@@ -27,14 +22,14 @@ static void choose_counters(struct diff *diff)
     struct keys all = {0};
     for (uint32_t r = 0; r < diff->run_count; r++)
         for (uint32_t i = 0; i < diff->runs[r].profile.counter_count; i++)
-            add_text(&all, diff->runs[r].profile.counters[i].name);
+            keys_add_text(&all, diff->runs[r].profile.counters[i].name);
     for (uint32_t i = 0; i < all.count; i++) {
         const char *name = keys_get(&all, i);
         uint32_t r = 0;
         while (r < diff->run_count && has_counter(&diff->runs[r].profile, name))
             r++;
         if (r == diff->run_count)
-            add_text(&diff->counters, name);
+            keys_add_text(&diff->counters, name);
         else
             *APPEND(diff->notes, diff->note_count) =
                 format_text("%s is not compared: %s did not count it", name, diff->runs[r].name);
@@ -49,7 +44,7 @@ static void renumber_thread(const struct diff *diff, const struct profile *profi
         thread->nodes[i].region = names[thread->nodes[i].region];
     for (uint32_t i = 0; i < thread->column_count; i++) {
         const char *name = profile->counters[thread->columns[i].counter].name;
-        thread->columns[i].counter = keys_find(&diff->counters, name, strlen(name));
+        thread->columns[i].counter = keys_find_text(&diff->counters, name);
     }
 }
 
@@ -58,7 +53,7 @@ static void renumber(struct diff *diff, struct profile *profile, struct profile_
 {
     uint32_t *names = allocate(profile->region_count, sizeof *names);
     for (uint32_t i = 0; i < profile->region_count; i++)
-        names[i] = add_text(&diff->names, profile->regions[i].name);
+        names[i] = keys_add_text(&diff->names, profile->regions[i].name);
     for (uint32_t i = 0; i < profile->site_count; i++)
         profile->sites[i].region = names[profile->sites[i].region];
     for (uint32_t p = 0; p < profile->process_count; p++) {

@@ -123,8 +123,7 @@ static void dump_location(void *data, size_t number)
 static bool is_selected(const struct dump_options *options, const struct location *location)
 {
     return number_set_has(&options->locations, location->id) &&
-           number_set_has(&options->selection.processes, location->process) &&
-           number_set_has(&options->selection.threads, location->thread);
+           selection_has_thread(&options->selection, location->process, location->thread);
 }
 
 bool dump_write(FILE *out, const char *anchor_path, const struct dump_options *options,

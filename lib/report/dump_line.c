@@ -220,6 +220,7 @@ static void add_field(struct printer *printer, const struct field *field, uint64
     else if (word)
         end_piece(printer, stpcpy(stpcpy(stpcpy(begin_piece(printer), quote), word), quote));
     else if ((field->type == FIELD_U32 && value == OTF2_UNDEFINED_UINT32) ||
+             (field->type == FIELD_ROOT && value == OTF2_COLLECTIVE_ROOT_NONE) ||
              (field->type == FIELD_U64 && value == OTF2_UNDEFINED_UINT64) ||
              (field->type == FIELD_I64 && (int64_t)value == OTF2_UNDEFINED_INT64))
         add_nothing(printer);
@@ -245,7 +246,11 @@ static void print_counters(struct printer *printer, const struct event *event, u
         add_key(printer, "name");
         add_name(printer, label);
         add_key(printer, "value");
-        if (event->types[i] == OTF2_TYPE_DOUBLE)
+        const struct definition *member =
+            trace_metric_member(printer->labels->trace, event->fields[0], i);
+        if (member && member->member.scale != 1)
+            add_real(printer, metric_value(event, i, member));
+        else if (event->types[i] == OTF2_TYPE_DOUBLE)
             add_real(printer, event->values[i].floating_point);
         else
             add_integer(printer, event->values[i].unsigned_int, event->types[i] == OTF2_TYPE_INT64);

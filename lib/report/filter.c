@@ -36,7 +36,7 @@ static struct candidates list_candidates(const struct report *report)
     struct keys names = {0};
     for (uint32_t i = 0; i < profile->region_count; i++) {
         const struct profile_region *region = &profile->regions[i];
-        list.by_region[i] = keys_add(&names, region->mangled, strlen(region->mangled));
+        list.by_region[i] = keys_add_text(&names, region->mangled);
         struct candidate *candidate = &list.items[list.by_region[i]];
         candidate->region = region;
         candidate->is_muted |= muted && muted[i];

@@ -28,6 +28,13 @@ bool number_set_has(const struct number_set *set, uint64_t number);
 bool selection_set_pattern(struct selection *selection, const char *pattern, struct error *error);
 bool selection_has_name(const struct selection *selection, const char *name);
 
+static inline bool selection_has_thread(const struct selection *selection, uint32_t process,
+                                        uint32_t thread)
+{
+    return number_set_has(&selection->processes, process) &&
+           number_set_has(&selection->threads, thread);
+}
+
 /* The outermost calls have depth 0. */
 static inline bool selection_has_depth(const struct selection *selection, uint64_t depth)
 {

@@ -29,7 +29,7 @@ static uint32_t *name_rows(const struct report *report, struct site_row *rows, u
         char *key = site->line ? format_text("%" PRIu32 " %" PRIu32 " %s\n%s", site->region,
                                              site->line, site->file, site->caller)
                                : format_text("%" PRIu32, i);
-        row_of[i] = keys_add(&places, key, strlen(key));
+        row_of[i] = keys_add_text(&places, key);
         free(key);
         rows[row_of[i]] = (struct site_row){
             profile->regions[site->region].name,

@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MOST_NAMESPACES 16U
+
 /* A stretch of code, and the compilation unit or the function that it belongs to. */
 struct span {
     uint64_t start, end;
@@ -21,7 +23,7 @@ struct span {
 struct unit {
     struct unit *next;
     struct spans function_spans;
-    bool is_read;
+    enum { READ_NOTHING, READ_OUTER_FUNCTIONS, READ_ALL } progress;
 };
 
 struct path {
@@ -104,16 +106,34 @@ static int add_function(Dwarf_Die *function, void *unit)
     return DWARF_CB_OK;
 }
 
-static void read_unit(struct unit *unit, Dwarf_Die *die)
+/* Most of a unit is its classes and the insides of its functions, where few others are defined. */
+static void add_outer_functions(Dwarf_Die scope, struct unit *unit, unsigned depth)
+{
+    for (int status = dwarf_child(&scope, &scope); status == 0;
+         status = dwarf_siblingof(&scope, &scope)) {
+        int tag = dwarf_tag(&scope);
+        if (tag == DW_TAG_subprogram)
+            add_function(&scope, unit);
+        else if ((tag == DW_TAG_namespace || tag == DW_TAG_module) && depth < MOST_NAMESPACES)
+            add_outer_functions(scope, unit, depth + 1);
+    }
+}
+
+static void read_more_of_unit(struct unit *unit, Dwarf_Die *die)
 {
     /* After -gsplit-dwarf the functions are in a .dwo file. */
     Dwarf_Die split = {0};
     dwarf_cu_info(die->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
     if (split.addr)
         dwarf_new_oom_handler(dwarf_cu_getdwarf(split.cu), side_stack_abandon);
-    dwarf_getfuncs(split.addr ? &split : die, add_function, unit, 0);
+    die = split.addr ? &split : die;
+    unit->function_spans.count = 0;
+    if (unit->progress == READ_NOTHING)
+        add_outer_functions(*die, unit, 0);
+    else
+        dwarf_getfuncs(die, add_function, unit, 0);
     sort_spans(&unit->function_spans);
-    unit->is_read = true;
+    unit->progress++;
 }
 
 static char *make_absolute(const char *written, Dwarf_Die *unit)
@@ -254,9 +274,9 @@ static struct span *locate(struct sources *sources, uint64_t address, struct spa
     struct span *in_unit = span_at(&sources->unit_spans, address);
     if (!in_unit)
         return NULL;
-    if (!in_unit->unit->is_read)
-        read_unit(in_unit->unit, &in_unit->die);
-    *function = span_at(&in_unit->unit->function_spans, address);
+    struct unit *unit = in_unit->unit;
+    while (!(*function = span_at(&unit->function_spans, address)) && unit->progress != READ_ALL)
+        read_more_of_unit(unit, &in_unit->die);
     return in_unit;
 }
 

@@ -1,15 +1,10 @@
 #include "trace/communicators.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "trace/archive.h"
 
 #include <stdlib.h>
-
-static int compare_indexes(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
 
 static uint32_t member_at(const struct definition *set, uint64_t rank)
 {
@@ -49,7 +44,7 @@ static void list_leaders(const struct trace *trace, struct definition *set)
     set->set.leaders = allocate(set->set.size, sizeof *set->set.leaders);
     for (uint32_t i = 0; i < set->set.size; i++)
         set->set.leaders[i] = leader_of(trace, member_at(set, i));
-    qsort(set->set.leaders, set->set.size, sizeof *set->set.leaders, compare_indexes);
+    qsort(set->set.leaders, set->set.size, sizeof *set->set.leaders, compare_u32);
 }
 
 void communicators_resolve(struct trace *trace)
@@ -87,7 +82,7 @@ static bool is_self(const struct definition *set)
 
 static bool set_has(const struct definition *set, uint32_t leader)
 {
-    return set && bsearch(&leader, set->set.leaders, set->set.size, sizeof leader, compare_indexes);
+    return set && bsearch(&leader, set->set.leaders, set->set.size, sizeof leader, compare_u32);
 }
 
 uint32_t communicator_peer(const struct trace *trace, struct communicator comm, uint32_t location,

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+
+#define MOST_EXPONENT 300 /* that a double can hold */
 
 /* libotf2 fixes the callbacks' parameters, and most of them are of no use here. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -40,6 +43,15 @@ const struct definition *trace_metric_member(const struct trace *trace, uint64_t
     if (!class || index >= class->metric.member_count)
         return NULL;
     return trace_find(trace, DEF_MEMBER, class->metric.members[index]);
+}
+
+double metric_value(const struct event *event, uint32_t index, const struct definition *member)
+{
+    OTF2_MetricValue raw = event->values[index];
+    double value = event->types[index] == OTF2_TYPE_DOUBLE  ? raw.floating_point
+                   : event->types[index] == OTF2_TYPE_INT64 ? (double)raw.signed_int
+                                                            : (double)raw.unsigned_int;
+    return value * member->member.scale;
 }
 
 bool trace_is_mark(const struct trace *trace, const struct event *event)
@@ -162,7 +174,12 @@ static OTF2_CallbackCode on_member(void *trace, OTF2_MetricMemberRef id, OTF2_St
                                    int64_t exponent, OTF2_StringRef unit)
 {
     struct definition *member = define(trace, DEF_MEMBER, id);
-    member->member.accumulates = mode == OTF2_METRIC_ACCUMULATED_START;
+    member->member.unit = text_of(trace, unit);
+    member->member.scale = __builtin_powi(base == OTF2_BASE_BINARY ? 2 : 10,
+                                          (int)MIN(MAX(exponent, -MOST_EXPONENT), MOST_EXPONENT));
+    /* With the other two timings, a value covers only the time between two readings. */
+    member->member.accumulates =
+        mode == OTF2_METRIC_ACCUMULATED_START || mode == OTF2_METRIC_ACCUMULATED_POINT;
     return set_name(trace, member, name);
 }
 

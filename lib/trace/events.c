@@ -42,8 +42,8 @@ static inline OTF2_CallbackCode deliver(struct stream *stream, enum event_kind k
 
 /* The C type of each enum field_type. */
 typedef uint8_t C_U8, C_SWITCH, C_COLLECTIVE, C_PARADIGM, C_LOCK, C_IO_MODE;
-typedef uint32_t C_U32, C_STRING, C_REGION, C_CONTEXT, C_PARAMETER, C_COMM, C_WINDOW, C_FILE,
-    C_HANDLE;
+typedef uint32_t C_U32, C_ROOT, C_STRING, C_REGION, C_CONTEXT, C_PARAMETER, C_COMM, C_WINDOW,
+    C_FILE, C_HANDLE;
 typedef uint64_t C_U64;
 typedef int64_t C_I64;
 
@@ -190,4 +190,18 @@ bool trace_read(const struct trace *trace, const struct location *location, even
     free(definitions_path);
     free(events_path);
     return whole;
+}
+
+void trace_read_what_is_there(const struct trace *trace, uint32_t location, event_handler *handler,
+                              void *data, struct damage *damage)
+{
+    struct error error;
+    if (!trace_read(trace, &trace->locations[location], handler, data, &error) &&
+        !atomic_exchange(&damage->is_found, true))
+        damage->error = error;
+}
+
+bool damage_is_absent(const struct damage *damage, struct error *error)
+{
+    return !damage->is_found || fail(error, "%s", damage->error.text);
 }

@@ -31,6 +31,7 @@ enum field_type {
     FIELD_U32,
     FIELD_U64,
     FIELD_I64,
+    FIELD_ROOT,   /* a rank, or an OTF2_CollectiveRoot */
     FIELD_SWITCH, /* from here, OTF2's enumerations */
     FIELD_COLLECTIVE,
     FIELD_PARADIGM,

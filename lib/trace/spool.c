@@ -1,5 +1,6 @@
 #include "trace/spool.h"
 
+#include "base/files.h"
 #include "base/kernel.h"
 #include "base/memory.h"
 
@@ -11,8 +12,7 @@
 
 bool scratch_open(struct scratch *scratch, struct error *error)
 {
-    const char *directory = getenv("TMPDIR");
-    *scratch = (struct scratch){.directory = directory && *directory ? directory : "/tmp"};
+    *scratch = (struct scratch){.directory = temporary_directory()};
     char *path = format_text("%s/furrow-XXXXXX", scratch->directory);
     scratch->descriptor = mkostemp(path, O_CLOEXEC);
     if (scratch->descriptor < 0 || unlink(path) != 0)

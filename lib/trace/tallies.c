@@ -4,6 +4,7 @@
 #include "trace/communicators.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void add_at(struct by_node *numbers, uint32_t node, uint64_t value)
 {
@@ -100,14 +101,25 @@ void tallies_count(struct tallies *tallies, const struct event *event, uint32_t 
         io_tallies_count(&tallies->io, tallies->trace, event, open);
 }
 
+/* A profile's counts are integers, so a scale goes into the unit. Score-P's for a count is "#". */
+static char *unit_of(const struct definition *member)
+{
+    const char *unit = strcmp(member->member.unit, "#") == 0 ? "" : member->member.unit;
+    return member->member.scale == 1
+               ? copy_text(unit)
+               : format_text("%.10g%s%s", member->member.scale, *unit ? " " : "", unit);
+}
+
 /* One that is read only now and then cannot be shared out among the calls. */
 static void store_series(const struct series *series, struct profile *profile,
                          struct profile_thread *thread, uint64_t calls)
 {
     if (series->readings < calls || profile->counter_count == PROFILE_MOST_COUNTERS)
         return;
+    char *unit = unit_of(series->member);
     uint32_t counter = profile_add_counter(
-        profile, &(struct profile_counter){(char *)series->member->name, "", "", false});
+        profile, &(struct profile_counter){(char *)series->member->name, unit, "", false});
+    free(unit);
     for (uint32_t i = 0; i < thread->column_count; i++)
         if (thread->columns[i].counter == counter)
             return;

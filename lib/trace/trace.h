@@ -7,6 +7,8 @@
 #include "base/keys.h"
 #include "trace/events.h"
 
+#include <stdatomic.h>
+
 enum definition_kind {
     DEF_STRING,
     DEF_REGION,
@@ -44,6 +46,8 @@ struct definition {
             uint32_t instance_of;
         } metric;
         struct {
+            const char *unit;
+            double scale;     /* from its values to that unit */
             bool accumulates; /* its values are running totals */
         } member;
         struct {
@@ -121,6 +125,9 @@ const struct definition *trace_metric_class(const struct trace *trace, uint64_t 
 const struct definition *trace_metric_member(const struct trace *trace, uint64_t metric,
                                              uint32_t index);
 
+/* Value `index` of a metric event, in the unit of its `member`. */
+double metric_value(const struct event *event, uint32_t index, const struct definition *member);
+
 /* False if the field is not the id of a definition. */
 bool field_refers_to(enum field_type type, enum definition_kind *kind);
 
@@ -134,6 +141,19 @@ typedef bool event_handler(void *data, const struct event *event);
  * Several threads may read one trace at once. Long reading shows its progress: see progress.h. */
 bool trace_read(const struct trace *trace, const struct location *location, event_handler *handler,
                 void *data, struct error *error);
+
+/* The first fault that any thread finds. Starts zeroed. */
+struct damage {
+    atomic_bool is_found;
+    struct error error;
+};
+
+/* As trace_read(), for a caller that goes on with the other locations. */
+void trace_read_what_is_there(const struct trace *trace, uint32_t location, event_handler *handler,
+                              void *data, struct damage *damage);
+
+/* Once all threads are done. */
+bool damage_is_absent(const struct damage *damage, struct error *error);
 
 /* Calls `work` with the index of each location, on as many threads as there are processors. */
 void trace_each_location(const struct trace *trace, void (*work)(void *data, uint32_t index),

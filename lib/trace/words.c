@@ -29,6 +29,10 @@ const char *field_word(enum field_type type, uint64_t value)
         [FIELD_LOCK] = {locks, COUNT_OF(locks)},
         [FIELD_IO_MODE] = {io_modes, COUNT_OF(io_modes)},
     };
+    if (type == FIELD_ROOT && value == OTF2_COLLECTIVE_ROOT_SELF)
+        return "self";
+    if (type == FIELD_ROOT && value == OTF2_COLLECTIVE_ROOT_THIS_GROUP)
+        return "this_group";
     return type < COUNT_OF(lists) && value < lists[type].count ? lists[type].words[value] : NULL;
 }
 
