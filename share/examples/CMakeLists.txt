@@ -21,6 +21,13 @@ if(TARGET Furrow::fortran)
   furrow_instrument(integral)
 endif()
 
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  add_executable(mandelbrot mandelbrot.c)
+  target_link_libraries(mandelbrot Furrow::openmp OpenMP::OpenMP_C)
+  furrow_instrument(mandelbrot)
+endif()
+
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND AND TARGET Furrow::mpi)
   add_executable(halo halo.c)
