@@ -9,6 +9,8 @@ import subprocess
 from collections import Counter, defaultdict
 from pathlib import Path
 
+import pytest
+
 TESTS = Path(__file__).parent
 PROGRAMS = TESTS / "programs"
 TIMEOUT = 120
@@ -34,6 +36,13 @@ def write_script(path, body):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
+
+
+def module_system():
+    """The script that gives bash its `module` command."""
+    scripts = ["/usr/share/modules/init/bash", "/usr/share/lmod/lmod/init/bash"]
+    return next(filter(os.path.exists, scripts), None) or pytest.skip(
+        "needs environment-modules or lmod")
 
 
 class Result:

@@ -35,7 +35,6 @@ def blocks_of_page(page):
             language = "filter"
         if language and (mark != "file" or language == "jsonc"):
             yield Block(place(match), language, body, files, detail if mark == "not run" else "")
-    return
     prose = FENCED.sub(lambda match: "\n" * match[0].count("\n"), text)
     assert not [commands for commands in INDENTED_COMMANDS.findall(prose)
                 if "[OPTIONS]" not in commands], f"{page.name}: commands belong in ```sh"

@@ -5,11 +5,10 @@ import shutil
 
 import pytest
 
-from lab import TESTS, write_script
+from lab import TESTS, module_system, write_script
 
 ROOT = TESTS.resolve().parent
 EXAMPLES = ROOT / "share/examples"
-MODULE_SYSTEMS = ["/usr/share/modules/init/bash", "/usr/share/lmod/lmod/init/bash"]
 
 
 def calls_in(lab, program):
@@ -103,9 +102,7 @@ def test_configuring_names_missing_packages_and_asks_otf2_config(lab, tmp_path):
 
 @pytest.mark.parametrize("way", ["directory", "link"])
 def test_the_module_file(lab, moved, way):
-    system = next(filter(os.path.exists, MODULE_SYSTEMS), None)
-    if not system:
-        pytest.skip("needs environment-modules or lmod")
+    system = module_system()
     modules = moved / "share/furrow/modulefiles"
     if way == "link":
         (lab.directory / "site/furrow").mkdir(parents=True)

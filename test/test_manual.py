@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import manual_pages
-from lab import PROGRAMS, Lab, write_script
+from lab import PROGRAMS, Lab, module_system, write_script
 from manual_pages import PAGES, ROOT, anchors_of, links_of
 from mpi_lab import ON_THIS_HOST
 
@@ -48,7 +48,7 @@ FILES = {"app.f90": "print *, 'solved'\nend\n", "input.dat": "", "Makefile": "al
 def run_shell(lab, text, **variables):
     commands = text.replace(" && ", "; ")  # -e overlooks a failure before &&
     lab.output_of("bash", "-xeo", "pipefail", "-c", PRELUDE + commands,
-                  stdin=subprocess.DEVNULL, env={**SMALL_MACHINE, **variables})
+                  stdin=subprocess.DEVNULL, env={**SMALL_MACHINE, **variables}, timeout=600)
 
 
 @pytest.fixture(scope="module")
@@ -61,21 +61,35 @@ def earlier(prefix, program_cache, tmp_path_factory):
     return lab.directory
 
 
+def prepare_for_installing(lab, build_dir, block):
+    """Its commands are given at the top of the source tree."""
+    if "cmake -S ." in block.text:
+        for entry in set(ROOT.iterdir()) - {ROOT / "build"}:
+            (lab.directory / entry.name).symlink_to(entry)
+    if "cpack" in block.text:
+        (lab.directory / "build").mkdir()
+        shutil.copy(build_dir / "CPackConfig.cmake", lab.directory / "build")
+    if "module use" in block.text:
+        lab.env["BASH_ENV"] = module_system()
+        block = block._replace(text=block.text.replace("PREFIX", str(lab.prefix)))
+    return block
+
+
 def prepare(lab, earlier, block):
     """Fills the directory with what an example takes for granted."""
     here = lab.directory
     lab.env.update(EARLIER=str(earlier), HOME=str(here), CMAKE_PREFIX_PATH=str(lab.prefix))
-    for directory in ("runs", "wrappers/sleep"):
-        (here / directory).mkdir(parents=True)
+    (here / "runs").mkdir()
     for program, names in RUNS.items():
         shutil.copy(earlier / program, here)
         for name in (name for name in names if name in block.text or "furrow-" not in name):
             (here / name).symlink_to(next(earlier.glob(f"furrow-{program}-*")))
     for name in ("app.c", "app.cpp", "solver.c"):
         shutil.copy(APP, here / name)
-    for name in ("lib", "wrappers/next.h"):
-        (here / name).symlink_to(ROOT / name)
+    if "-Ilib" in block.text:
+        (here / "lib").symlink_to(ROOT / "lib")
     for name, text in {**FILES, **block.files}.items():
+        (here / name).parent.mkdir(parents=True, exist_ok=True)
         (here / name).write_text(text)
     (here / "profile.json").symlink_to("RUN/profile.json")
     write_script(here / "configure", 'env "$@" sh -c \'$CC app.c && $CXX app.cpp\'')
@@ -122,10 +136,12 @@ RUNNERS = {
 
 
 @pytest.mark.parametrize("block", manual_pages.blocks(), ids=lambda block: block.place)
-def test_example(lab, earlier, block):
+def test_example(lab, earlier, build_dir, block):
     if block.why_not:
         pytest.skip(f"{block.place} is not run: {block.why_not}")
     prepare(lab, earlier, block)
+    if block.place.startswith("install.md"):
+        block = prepare_for_installing(lab, build_dir, block)
     RUNNERS[block.language](lab, block.text)
 
 

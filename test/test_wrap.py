@@ -96,8 +96,9 @@ def test_resolvers_that_run_before_the_c_library(lab, cc, flags):
 
 def test_openmp(lab, cc):
     result = lab.trace(wrap(lab, cc, "-fopenmp", SOURCES / "parallel.c"))
-    assert [calls for path, calls in result.tree().items() if path.endswith(";work")] == [5, 5]
-    assert result.judge()["paths"] == result.tree() and result.notes == ""
+    (path, calls), = [item for item in result.tree().items() if item[0].endswith(";work")]
+    assert calls == 10 and path.startswith("main;!$omp parallel @parallel.c:")
+    assert result.judge()["calls"] == result.calls() and result.notes == ""
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])

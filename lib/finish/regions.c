@@ -234,8 +234,8 @@ static uint32_t add_construct(struct namer *namer, const struct journal_construc
 static uint32_t add_placeless_region(struct profile *profile, const char *name, const char *mangled,
                                      enum region_role role)
 {
-    return add_placed_region(profile, &(struct place){.path = "", .symbol = {name, mangled, ""}},
-                             role);
+    return add_placed_region(
+        profile, &(struct place){.path = "", .symbol = {name, mangled, "", 0, 0}}, role);
 }
 
 uint32_t add_named_region(struct profile *profile, const char *name, enum region_role role)

@@ -53,6 +53,7 @@ struct annex {
     const char *(*find_fault)(const struct profile_process *process);
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a designator cannot have them
 #define ANNEX(key, member, tables, find_fault)                     \
     {                                                              \
         key,                                                       \
@@ -64,6 +65,7 @@ struct annex {
              offsetof(struct profile_process, member.name_count)}, \
             tables, sizeof(tables) / sizeof *(tables), find_fault  \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 extern const struct annex gpu_annex, openmp_annex, io_annex, heap_annex, facts_annex;
 extern const struct annex *const annexes[]; /* ended by NULL */

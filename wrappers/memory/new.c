@@ -86,6 +86,7 @@ static void *watch_new(size_t size, uintptr_t second, uintptr_t third, new_form 
     return block;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it is a definition
 #define DEFINE_NEW(name)                                                                     \
     EXPORT void *name(size_t size, uintptr_t second, uintptr_t third)                        \
     {                                                                                        \
@@ -93,6 +94,7 @@ static void *watch_new(size_t size, uintptr_t second, uintptr_t third, new_form 
         return OBSERVE(mode) != MODE_OFF ? watch_new(size, second, third, real, HEAP_CALLER) \
                                          : real(size, second, third);                        \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A free() within it no longer knows the block. */
 static void watch_delete(void *block, uintptr_t second, uintptr_t third, delete_form *real)

@@ -2,8 +2,8 @@
 #ifndef FURROW_MEMORY_WATCH_H
 #define FURROW_MEMORY_WATCH_H
 
-#include "base/compiler.h"
 #include "backlog.h"
+#include "base/compiler.h"
 #include "runtime/wrapper.h"
 
 #define HIDDEN __attribute__((visibility("hidden")))

@@ -30,6 +30,7 @@ static furrow_handle begin_wait(const char *name, const void *caller)
 }
 
 /* A thread that is cancelled in the wait leaves it when it ends. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define WAIT(name, parameters, arguments, attempt)                           \
     EXPORT int name parameters                                               \
     {                                                                        \
@@ -43,6 +44,7 @@ static furrow_handle begin_wait(const char *name, const void *caller)
         furrow_wrapper_leave(wait, furrow_wrapper_now());                    \
         return result;                                                       \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef const struct timespec *deadline;
 

@@ -44,15 +44,16 @@ __attribute__((noinline)) static char *take(size_t size)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    char **blocks = (char **)calloc(live, sizeof *blocks);
+    size_t share = live / BATCH;
+    char **blocks = share ? (char **)calloc(live, sizeof *blocks) : NULL;
     uint64_t state = 1;
     for (size_t i = 0; blocks && i < live; i++)
         blocks[i] = take(least_bytes + next_random(&state) % 112);
     for (size_t round = 0; blocks && round < rounds; round++) {
         size_t places[BATCH];
         for (size_t i = 0; i < BATCH; i++)
-            places[i] = is_random ? i * (live / BATCH) + next_random(&state) % (live / BATCH)
-                                  : (round * BATCH + i) % live;
+            places[i] =
+                is_random ? i * share + next_random(&state) % share : (round * BATCH + i) % live;
         double start = cpu_ns();
         for (size_t i = 0; i < BATCH; i++)
             free(blocks[places[i]]);

@@ -32,7 +32,8 @@ void *realloc(void *block, size_t size)
 
 void *memalign(size_t alignment, size_t size)
 {
-    return (void *)(((uintptr_t)malloc(size + alignment) + alignment - 1) / alignment * alignment);
+    uintptr_t start = (uintptr_t)malloc(size + alignment);
+    return (void *)((start + alignment - 1) / alignment * alignment);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)

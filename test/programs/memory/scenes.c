@@ -110,7 +110,7 @@ static void peak(void)
     usleep(40000);
     for (size_t i = 0; i < 3; i++)
         free(blocks[i]);
-    kept = late();
+    kept = late(); // NOLINT(clang-analyzer-unix.Malloc): a crumb is never freed
     usleep(40000);
     if (number)
         raise((int)number);
@@ -247,7 +247,7 @@ static void forks(void)
         kept = crumb();
         exit(0);
     }
-    wait(NULL);
+    wait(NULL); // NOLINT(clang-analyzer-unix.Malloc): only the child frees it
 }
 
 /* Each leaf has a stack of its own. */
