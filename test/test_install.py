@@ -1,5 +1,4 @@
 """An installation, moved elsewhere, as pkg-config and CMake users meet it."""
-import os
 import re
 import shutil
 

@@ -340,6 +340,7 @@ def test_mpi_io_holds_its_posix_calls_and_mpi_adds_no_files(lab, family):
                         mpi.build("../io/parallel.c", f"-I{lab.programs}"))
     files = moved(lab, result)
     assert [files[name] for name in ("shared", "own0", "own1")] == [(0, 2000), (0, 10), (0, 11)]
+    assert (lab.directory / "of MPI's thread").exists() and "of MPI's thread" not in files
     assert not any(re.search("MPI_(Init|Barrier);", path) for path in result.tree())
     assert any(re.fullmatch(r"main;MPI_File_write_at;p?writev?", path) for path in result.tree())
     assert len(re.findall(r'^IO_HANDLE .*/shared".*"POSIX I/O".*Parent: "shared"',

@@ -70,6 +70,15 @@ def team_sizes(result):
     return used
 
 
+def test_a_master_is_in_the_region_while_it_wakes_its_team(lab, cc):
+    printed = EVENT.findall(print_trace(run(lab, cc, "paths")))
+    master = [(kind, time) for kind, location, time, _ in printed if location == "0"]
+    starts = [master[i:i + 3] for i, (kind, _) in enumerate(master) if kind == "THREAD_FORK"]
+    assert starts and all(
+        start == [(kind, start[0][1]) for kind in ("THREAD_FORK", "THREAD_TEAM_BEGIN", "ENTER")]
+        for start in starts)
+
+
 def test_a_region_is_named_by_function_and_line(lab, cc):
     result = run(lab, cc, "paths")
     place = f"@openmp.c:{line_of('region')} in region"

@@ -11,6 +11,8 @@
 
 #define ELLIPSIS "..."
 #define ELLIPSIS_WIDTH 3
+#define IN " in "
+#define DIRECTIVE "!$omp "
 #define ANONYMOUS "(anonymous namespace)"
 
 static locale_t unicode;
@@ -170,7 +172,7 @@ static char *drop_scopes(char *text, size_t width)
     return text;
 }
 
-char *fit_name(char *text, size_t width)
+static char *fit_function(char *text, size_t width)
 {
     if (fits(text, width))
         return text;
@@ -187,6 +189,37 @@ char *fit_name(char *text, size_t width)
         return text;
     size_t room = width - ELLIPSIS_WIDTH;
     return strstr(text, "::") ? drop_scopes(text, width) : elide(text, room / 2, room - room / 2);
+}
+
+/* Of "KIND @PLACE in FUNCTION", the kind stays: without it a barrier reads as its function. So does
+ * a source line, which says more than the function; an offset says less. */
+static char *fit_construct(char *text, char *place, char *in, size_t width)
+{
+    drop_return_type(in + strlen(IN));
+    bare_name(in + strlen(IN));
+    if (fits(text, width))
+        return text;
+    if (!memmem(place, (size_t)(in - place), "+0x", strlen("+0x"))) {
+        *in = '\0';
+        return fit_start(text, width);
+    }
+    memmove(place, in, strlen(in) + 1);
+    if (!fits(text, width) && strncmp(text, DIRECTIVE, strlen(DIRECTIVE)) == 0 &&
+        place >= text + strlen(DIRECTIVE))
+        memmove(text, text + strlen(DIRECTIVE), strlen(text + strlen(DIRECTIVE)) + 1);
+    char *function = strstr(text, IN) + strlen(IN);
+    size_t used = text_width(text) - text_width(function);
+    if (used + ELLIPSIS_WIDTH >= width)
+        return fit_start(text, width);
+    fit_end(function, width - used);
+    return text;
+}
+
+char *fit_name(char *text, size_t width)
+{
+    char *place = fits(text, width) ? NULL : strstr(text, " @");
+    char *in = place ? strstr(place, IN) : NULL;
+    return in ? fit_construct(text, place, in, width) : fit_function(text, width);
 }
 
 char *bare_name(char *text)

@@ -11,7 +11,8 @@ char *fit_start(char *text, size_t width); /* keeps the start */
 char *fit_end(char *text, size_t width);   /* keeps the end */
 
 /* Gives up template arguments from the inside out, then parameters, the return type and outer
- * scopes: what is left longest is the function's own name. */
+ * scopes: what is left longest is the function's own name. Of an OpenMP construct it is the kind.
+ */
 char *fit_name(char *text, size_t width);
 
 /* Takes template arguments, parameters and qualifiers out of a C++ name. */

@@ -55,9 +55,21 @@ enum region_role furrow_wrapper_role_here(void)
     return thread_exists() ? frame_role(current_thread->top) : ROLE_FUNCTION;
 }
 
+THREAD_LOCAL bool thread_serves_mpi;
+
+void furrow_wrapper_serve_mpi(void)
+{
+    thread_serves_mpi = true;
+}
+
+bool furrow_wrapper_is_in_mpi(void)
+{
+    return thread_serves_mpi || role_is_mpi(furrow_wrapper_role_here());
+}
+
 bool furrow_wrapper_is_in_library(void)
 {
     enum region_role role = furrow_wrapper_role_here();
-    return role_is_mpi(role) || role_is_cuda(role) || role_is_openmp_wait(role) ||
+    return furrow_wrapper_is_in_mpi() || role_is_cuda(role) || role_is_openmp_wait(role) ||
            current_thread->membership.is_forking;
 }

@@ -26,6 +26,8 @@ enum io_caller furrow_wrapper_io_caller(void)
         return CALLER_VFORK_CHILD;
     if (process_is_paused() || !furrow_wrapper_has_started())
         return CALLER_PAUSED;
+    if (thread_serves_mpi)
+        return CALLER_LIBRARY;
     return thread_exists() ? caller_within(current_thread->top) : CALLER_PROGRAM;
 }
 

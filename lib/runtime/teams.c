@@ -23,6 +23,7 @@ struct team {
         size_t depth;
         uint32_t index;
     } outer;
+    uint64_t forked_ticks;
     bool is_active;
 
     _Alignas(64) furrow_handle barrier;
@@ -85,7 +86,8 @@ struct furrow_team *furrow_wrapper_fork(furrow_handle region, furrow_handle barr
         team->outer =
             (struct frame_mark){(size_t)(thread->top - thread->frames), thread->membership.index};
         team->is_active = thread->membership.is_forking = true;
-        timeline_record(thread, (enum record_type)RECORD_FORK, clock_now(), &requested,
+        team->forked_ticks = clock_now();
+        timeline_record(thread, (enum record_type)RECORD_FORK, team->forked_ticks, &requested,
                         sizeof requested);
     }
     gate_release(thread, epoch);
@@ -162,11 +164,12 @@ void furrow_wrapper_team_begin(struct furrow_team *start, uint32_t index, uint32
     thread->membership.index = index;
     thread->membership.is_forking = false;
     take_seat(thread, team, index, size);
-    uint64_t now = clock_now();
-    timeline_record(thread, (enum record_type)RECORD_TEAM, now,
+    /* Waking the team belongs to the region: a master that loses its core there comes last. */
+    uint64_t began = index ? clock_now() : team->forked_ticks;
+    timeline_record(thread, (enum record_type)RECORD_TEAM, began,
                     &(struct record_team){team->id, team->use, index}, sizeof(struct record_team));
     gate_release(thread, epoch);
-    furrow_wrapper_enter(index ? (furrow_handle)team->fork : team->region, NULL, now);
+    furrow_wrapper_enter(index ? (furrow_handle)team->fork : team->region, NULL, began);
 }
 
 static const struct team *innermost_team(const struct thread *thread)

@@ -94,6 +94,9 @@ struct thread {
 /* Never NULL: before its first event, a thread has one whose gate is shut. */
 extern THREAD_LOCAL struct thread *current_thread __attribute__((visibility("hidden")));
 
+/* MPI started this thread, so its files and locks are not the program's. */
+extern THREAD_LOCAL bool thread_serves_mpi;
+
 void threads_set_up(void);
 
 /* Call under a shield. */

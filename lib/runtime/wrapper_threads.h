@@ -25,6 +25,10 @@ enum region_role furrow_wrapper_role_here(void);
 /* True inside MPI, CUDA or OpenMP itself, whose own threads and locks are not the program's. */
 bool furrow_wrapper_is_in_library(void);
 
+/* True inside an MPI call, and on a thread that has said that MPI started it. */
+bool furrow_wrapper_is_in_mpi(void);
+void furrow_wrapper_serve_mpi(void);
+
 /* A word that belongs to the address for good, and starts as 0. NULL if there is no room. */
 uint64_t *furrow_wrapper_cell(const void *address);
 

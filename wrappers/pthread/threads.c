@@ -68,6 +68,14 @@ static void *run(void *argument)
     return result;
 }
 
+static void *serve_mpi(void *argument)
+{
+    struct birth birth = *(const struct birth *)argument;
+    munmap(argument, sizeof birth);
+    furrow_wrapper_serve_mpi();
+    return birth.start(birth.argument);
+}
+
 static bool is_programs_call(void)
 {
     return OBSERVE(is_on) && !furrow_wrapper_is_own_call() && !furrow_wrapper_is_in_library() &&
@@ -91,19 +99,30 @@ static struct birth *plan_birth(const pthread_attr_t *attributes, void *(*start)
     return birth;
 }
 
+static int create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *),
+                  struct birth *birth)
+{
+    int failure = NEXT(pthread_create)(thread, attributes, start, birth);
+    if (failure)
+        munmap(birth, sizeof *birth);
+    return failure;
+}
+
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument)
 {
-    struct birth *birth = is_programs_call() ? plan_birth(attributes, start, argument) : NULL;
+    bool is_mpis = OBSERVE(is_on) && !furrow_wrapper_is_own_call() && furrow_wrapper_is_in_mpi();
+    struct birth *birth =
+        is_mpis || is_programs_call() ? plan_birth(attributes, start, argument) : NULL;
     if (!birth)
         return NEXT(pthread_create)(thread, attributes, start, argument);
+    if (is_mpis)
+        return create(thread, attributes, serve_mpi, birth);
     uint64_t number = birth->number, began = furrow_wrapper_now();
     furrow_handle region = furrow_wrapper_region("pthread_create", ROLE_PTHREAD_CREATE);
     furrow_wrapper_enter(region, NULL, began);
-    int failure = NEXT(pthread_create)(thread, attributes, run, birth);
-    if (failure) {
-        munmap(birth, sizeof *birth);
-    } else {
+    int failure = create(thread, attributes, run, birth);
+    if (!failure) {
         furrow_wrapper_record(began, (enum record_type)RECORD_THREAD_CREATED, &number,
                               sizeof number);
         finish_birth(birth, thread);

@@ -2,7 +2,24 @@
 #include "runtime/scenario.h"
 
 #include <mpi.h>
+#include <pthread.h>
 #include <unistd.h>
+
+static void *open_own_file(void *result)
+{
+    FILE *file = fopen("of MPI's thread", "w");
+    CHECK(file && fputs("text", file) >= 0 && fclose(file) == 0);
+    return result;
+}
+
+/* Stands for a thread that MPI starts for itself, as Open MPI 5 does for PMIx. */
+static void start_thread(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, open_own_file, NULL) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
+}
 
 int main(int argc, char **argv)
 {
@@ -11,6 +28,10 @@ int main(int argc, char **argv)
     MPI_File shared;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Errhandler handler;
+    MPI_Comm_create_errhandler(start_thread, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    MPI_Comm_call_errhandler(MPI_COMM_SELF, MPI_ERR_OTHER);
     MPI_File_open(MPI_COMM_WORLD, "shared", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
                   &shared);
     MPI_File_write_at(shared, rank * (MPI_Offset)sizeof bytes, bytes, sizeof bytes, MPI_BYTE,

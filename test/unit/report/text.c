@@ -64,6 +64,12 @@ static void names_lose_the_least_telling_part_first(void **state)
     expect(fit_name(copy_text("(anonymous namespace)::f(int, int)"), 30),
            "(anonymous namespace)::f(...)");
     expect(fit_name(copy_text("a_rather_long_c_function"), 13), "a_rat...ction");
+    expect(fit_name(copy_text("!$omp barrier @heat.c:12 in ns::relax(double*)"), 40),
+           "!$omp barrier @heat.c:12 in ns::relax");
+    expect(fit_name(copy_text("!$omp barrier @heat.c:12 in ns::relax(double*)"), 30),
+           "!$omp barrier @heat.c:12");
+    expect(fit_name(copy_text("!$omp barrier @lib.so+0x12 in void solver::relax<2>(int)"), 22),
+           "barrier in ...r::relax");
     expect(bare_name(copy_text("ns::A<int>::operator()(int) const")), "ns::A::operator()");
 }
 
@@ -71,7 +77,8 @@ static void any_name_fits_any_width(void **state)
 {
     (void)state;
     static const char *const pieces[] = {
-        "<", ">", "(", ")", "::", " ", "operator", "x", "->", "\xe6\x97\xa5", "\xcc\x81"};
+        "<",  ">",    "(",     ")",   "::",           " ",       "operator", "x", "->",
+        " @", " in ", "!$omp", "+0x", "\xe6\x97\xa5", "\xcc\x81"};
     assert_int_equal(text_width("\xe6\x97\xa5"
                                 "e\xcc\x81"),
                      3);
