@@ -13,7 +13,7 @@ static void *open_own_file(void *result)
 }
 
 /* Stands for a thread that MPI starts for itself, as Open MPI 5 does for PMIx. */
-static void start_thread(MPI_Comm *comm, int *code, ...)
+__attribute__((no_instrument_function)) static void start_thread(MPI_Comm *comm, int *code, ...)
 {
     (void)comm, (void)code;
     pthread_t thread;
