@@ -6,89 +6,29 @@
 #include <ctype.h>
 #include <limits.h>
 #include <string.h>
-
-#define BLANKS " \t\r\n"
+#include <sys/param.h>
 
 static const char *skip_string(const char *text)
 {
-    for (text++; *text && *text != '"'; text++)
-        text += text[0] == '\\' && text[1];
+    for (text++; *(text += strcspn(text, "\"\\")) == '\\';)
+        text += text[1] ? 2 : 1;
     return text + (*text == '"');
 }
 
-/* The inside of the next array that holds integers and nothing else, or the end of the text. */
-static const char *find_integers(const char *text, size_t *length)
+/* Just past the bracket that closes the one at `text`, or NULL. json-c judges what lies between. */
+static const char *skip_brackets(const char *text)
 {
-    while (*(text += strcspn(text, "\"["))) {
+    for (size_t depth = 0; *(text += strcspn(text, "\"[]{}"));) {
         if (*text == '"') {
             text = skip_string(text);
             continue;
         }
+        depth += *text == '[' || *text == '{' ? 1 : -1;
         text++;
-        *length = strspn(text, "0123456789,-" BLANKS);
-        if (text[*length] == ']' && strspn(text, BLANKS) < *length)
+        if (depth == 0)
             return text;
     }
-    *length = 0;
-    return text;
-}
-
-static bool wants_more(json_tokener *tokener)
-{
-    return json_tokener_get_error(tokener) == json_tokener_continue;
-}
-
-/* Feeds json-c the text with each array of integers replaced by [its offset], for as long as it
- * wants more. `end` is how far that went. */
-static json_object *feed(json_tokener *tokener, const char *text, const char **end)
-{
-    for (const char *next = text;;) {
-        size_t length;
-        const char *integers = find_integers(next, &length);
-        ptrdiff_t size = integers - next < INT_MAX ? integers - next : INT_MAX;
-        json_object *root = json_tokener_parse_ex(tokener, next, (int)size);
-        *end = next + json_tokener_get_parse_end(tokener);
-        if (!wants_more(tokener) || !length || *end != integers)
-            return root;
-        char offset[NUMBER_TEXT_SIZE];
-        char *offset_end = stpcpy(put_number(offset, (uint64_t)(integers - text)), "]");
-        root = json_tokener_parse_ex(tokener, offset, (int)(offset_end - offset));
-        *end = next = integers + length + 1;
-        if (!wants_more(tokener))
-            return root;
-    }
-}
-
-json_object *document_parse(const char *text, size_t size, struct error *error)
-{
-    json_tokener *tokener = must(json_tokener_new());
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    const char *end;
-    json_object *root = feed(tokener, text, &end);
-    enum json_tokener_error status = json_tokener_get_error(tokener);
-    json_tokener_free(tokener);
-    size_t used = (size_t)(end - text) + strspn(end, BLANKS);
-    if (root && used == size)
-        return root;
-    json_object_put(root);
-    if (status == json_tokener_continue)
-        fail(error, "it is cut short after %zu bytes", used);
-    else if (status == json_tokener_success)
-        fail(error, "it is not one JSON object");
-    else
-        fail(error, "it is not valid JSON at byte %zu: %s", used, json_tokener_error_desc(status));
     return NULL;
-}
-
-const char *document_integers(const char *text, size_t size, const json_object *array)
-{
-    if (!json_object_is_type(array, json_type_array) || json_object_array_length(array) > 1)
-        return NULL;
-    if (json_object_array_length(array) == 0)
-        return "]";
-    const json_object *element = json_object_array_get_idx(array, 0);
-    uint64_t offset = json_object_get_uint64(element);
-    return json_object_is_type(element, json_type_int) && offset < size ? text + offset : NULL;
 }
 
 static const char *skip_blanks(const char *text)
@@ -98,7 +38,120 @@ static const char *skip_blanks(const char *text)
     return text;
 }
 
-bool document_next(const char **cursor, uint64_t *value, bool *none)
+/* The inside of the next array that starts with a number or an object, or else `end`. */
+static const char *find_list(const char *text, const char *end)
+{
+    while ((text += strcspn(text, "\"[}")) < end) {
+        if (*text == '"') {
+            text = skip_string(text);
+        } else if (*text++ == '[') {
+            char first = *skip_blanks(text);
+            if (first == '{' || first == '-' || isdigit((unsigned char)first))
+                return text;
+        }
+    }
+    return end;
+}
+
+static bool wants_more(json_tokener *tokener)
+{
+    return json_tokener_get_error(tokener) == json_tokener_continue;
+}
+
+/* Feeds json-c the text up to `end` with each list replaced by [its offset], for as long as it
+ * wants more. `cursor` moves as far as that went. */
+static json_object *feed(const struct document *document, const char **cursor, const char *end)
+{
+    json_tokener *tokener = document->tokener;
+    for (;;) {
+        const char *list = find_list(*cursor, end);
+        json_object *object =
+            json_tokener_parse_ex(tokener, *cursor, (int)MIN(list - *cursor, INT_MAX));
+        *cursor += json_tokener_get_parse_end(tokener);
+        if (!wants_more(tokener) || *cursor != list || list == end)
+            return object;
+        const char *list_end = skip_brackets(list - 1);
+        if (!list_end || list_end[-1] != ']')
+            continue; /* json-c will find where it goes wrong */
+        char offset[NUMBER_TEXT_SIZE];
+        char *offset_end = stpcpy(put_number(offset, (uint64_t)(list - document->text)), "]");
+        object = json_tokener_parse_ex(tokener, offset, (int)(offset_end - offset));
+        *cursor = list_end;
+        if (!wants_more(tokener))
+            return object;
+    }
+}
+
+static json_object *reject(const struct document *document, const char *place, struct error *error)
+{
+    enum json_tokener_error status = json_tokener_get_error(document->tokener);
+    size_t used = (size_t)(place - document->text);
+    if (status == json_tokener_continue && used == document->size)
+        fail(error, "it is cut short after %zu bytes", used);
+    else if (status == json_tokener_success || status == json_tokener_continue)
+        fail(error, "it is not valid JSON at byte %zu", used);
+    else
+        fail(error, "it is not valid JSON at byte %zu: %s", used, json_tokener_error_desc(status));
+    return NULL;
+}
+
+json_object *document_open(struct document *document, const char *text, size_t size,
+                           struct error *error)
+{
+    *document = (struct document){text, size, must(json_tokener_new())};
+    json_tokener_set_flags(document->tokener, JSON_TOKENER_STRICT);
+    const char *cursor = text;
+    json_object *root = feed(document, &cursor, text + strlen(text));
+    if (root && skip_blanks(cursor) == text + size)
+        return root;
+    json_object_put(root);
+    return reject(document, cursor, error);
+}
+
+void document_close(struct document *document)
+{
+    json_tokener_free(document->tokener);
+}
+
+const char *document_list(const struct document *document, const json_object *array)
+{
+    if (!json_object_is_type(array, json_type_array) || json_object_array_length(array) > 1)
+        return NULL;
+    if (json_object_array_length(array) == 0)
+        return "]";
+    const json_object *element = json_object_array_get_idx(array, 0);
+    uint64_t offset = json_object_get_uint64(element);
+    return json_object_is_type(element, json_type_int) && offset < document->size
+               ? document->text + offset
+               : NULL;
+}
+
+/* Steps over what follows an element. False unless that is the end, or a comma and more. */
+static bool skip_separator(const char **cursor)
+{
+    const char *next = skip_blanks(*cursor);
+    *cursor = *next == ',' ? skip_blanks(next + 1) : next;
+    return *next == ',' ? **cursor != ']' : *next == ']';
+}
+
+json_object *document_next_object(const struct document *document, const char **cursor,
+                                  struct error *error)
+{
+    json_tokener_reset(document->tokener);
+    *cursor = skip_blanks(*cursor);
+    const char *end = **cursor == '{' ? skip_brackets(*cursor) : NULL;
+    if (!end) {
+        fail(error, "it is damaged: no object starts at byte %td", *cursor - document->text);
+        return NULL;
+    }
+    json_object *object = feed(document, cursor, end);
+    if (object && skip_separator(cursor))
+        return object;
+    json_object_put(object);
+    return reject(document, *cursor, error);
+}
+
+bool document_next_integer(const char **cursor, uint64_t *value, bool *none)
 {
     const char *next = skip_blanks(*cursor);
     *none = *next == '-';
@@ -109,9 +162,6 @@ bool document_next(const char **cursor, uint64_t *value, bool *none)
         if (__builtin_mul_overflow(*value, 10, value) ||
             __builtin_add_overflow(*value, *next - '0', value))
             return false;
-    next = skip_blanks(next);
-    if ((*none && *value != 1) || (*next != ',' && *next != ']'))
-        return false;
-    *cursor = next + (*next == ',');
-    return true;
+    *cursor = next;
+    return (!*none || *value == 1) && skip_separator(cursor);
 }

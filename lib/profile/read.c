@@ -10,8 +10,7 @@
 
 /* After the first fault the getters give harmless values, so only loops need to look. */
 struct reader {
-    const char *text;
-    size_t size;
+    struct document document;
     struct profile *profile;
     struct error *error;
     const char *part; /* what is being read, for the message */
@@ -91,9 +90,17 @@ static void read_each(struct reader *reader, json_object *object, const char *ke
                       void (*read)(struct reader *, json_object *))
 {
     const char *part = reader->part;
-    json_object *array = get(reader, object, key, json_type_array);
-    for (size_t i = 0; !reader->failed && i < json_object_array_length(array); i++)
-        read(reader, json_object_array_get_idx(array, i));
+    const char *cursor =
+        document_list(&reader->document, get(reader, object, key, json_type_array));
+    if (!cursor)
+        reject(reader, key, "is not a list of objects");
+    while (cursor && !reader->failed && *cursor != ']') {
+        json_object *element = document_next_object(&reader->document, &cursor, reader->error);
+        if (element)
+            read(reader, element);
+        reader->failed |= !element;
+        json_object_put(element);
+    }
     reader->part = part;
 }
 
@@ -162,7 +169,7 @@ static void read_cell(struct reader *reader, const char **cursor, const struct p
 {
     uint64_t value = 0;
     bool none, is_wide = field->size == sizeof(uint64_t);
-    if (!document_next(cursor, &value, &none) || (none && !may_be_none(field)) ||
+    if (!document_next_integer(cursor, &value, &none) || (none && !may_be_none(field)) ||
         (!is_wide && value > UINT32_MAX - (uint32_t)may_be_none(field)))
         reject(reader, field->name, "is too short or holds a bad number");
     uint32_t narrow = none ? PROFILE_NO_NODE : (uint32_t)value;
@@ -178,7 +185,7 @@ static void *read_rows(struct reader *reader, json_object *object,
     *count = 0;
     for (const struct profile_field *field = fields; field < fields + field_count; field++) {
         json_object *array = get(reader, object, field->name, json_type_array);
-        const char *cursor = document_integers(reader->text, reader->size, array);
+        const char *cursor = document_list(&reader->document, array);
         if (!cursor) {
             reject(reader, field->name, "is not a list of integers");
             break;
@@ -376,10 +383,11 @@ static bool read_root(struct reader *reader, json_object *root)
 bool profile_parse(struct profile *profile, const char *text, size_t size, struct error *error)
 {
     *profile = (struct profile){0};
-    struct reader reader = {text, size, profile, error, "the profile", false};
-    json_object *root = document_parse(text, size, error);
+    struct reader reader = {.profile = profile, .error = error, .part = "the profile"};
+    json_object *root = document_open(&reader.document, text, size, error);
     bool whole = root && read_root(&reader, root);
     json_object_put(root);
+    document_close(&reader.document);
     if (!whole)
         profile_free(profile);
     return whole;
