@@ -87,14 +87,6 @@ static uint32_t list_members(const char *runs, size_t run_count, uint32_t size, 
     return count == 0 && size <= ranks ? size : 0;
 }
 
-static void write_group(struct definer *definer, OTF2_GroupType type, uint32_t count,
-                        const uint64_t *members)
-{
-    definer_check(definer, OTF2_GlobalDefWriter_WriteGroup(
-                               definer->writer, definer->group_count++, definer_string(definer, ""),
-                               type, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, count, members));
-}
-
 static void define_groups(struct mpi_definer *mpi)
 {
     const struct keys *table = &mpi->tables[TABLE_GROUPS];
@@ -102,7 +94,7 @@ static void define_groups(struct mpi_definer *mpi)
     uint64_t *members = allocate(ranks, sizeof *members);
     for (uint32_t rank = 0; rank < ranks; rank++)
         members[rank] = rank;
-    write_group(mpi->definer, OTF2_GROUP_TYPE_COMM_LOCATIONS, ranks, members);
+    definer_group(mpi->definer, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, members, ranks);
     for (uint32_t i = 1; i < table->count && !mpi->definer->has_failed; i++) {
         struct journal_group group;
         read_entry(table, i, &group, sizeof group);
@@ -112,10 +104,10 @@ static void define_groups(struct mpi_definer *mpi)
         uint32_t count =
             list_members(keys_get(table, i) + head, (size - head) / sizeof(struct journal_run),
                          group.size, ranks, members);
-        write_group(mpi->definer,
-                    group.kind == GROUP_OF_SELF ? OTF2_GROUP_TYPE_COMM_SELF
-                                                : OTF2_GROUP_TYPE_COMM_GROUP,
-                    count, members);
+        definer_group(mpi->definer,
+                      group.kind == GROUP_OF_SELF ? OTF2_GROUP_TYPE_COMM_SELF
+                                                  : OTF2_GROUP_TYPE_COMM_GROUP,
+                      OTF2_PARADIGM_MPI, members, count);
     }
     free(members);
 }

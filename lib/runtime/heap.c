@@ -83,19 +83,6 @@ __attribute__((noinline)) static bool join_heap(void)
     return heap;
 }
 
-static inline bool is_own_call(void)
-{
-    return shield_depth || current_thread->is_reading;
-}
-
-static inline void leave_heap(struct thread *thread, uintptr_t epoch)
-{
-    if (LIKELY(epoch))
-        PUBLISH(thread->gate, epoch);
-    else
-        thread_release(thread);
-}
-
 /* NULL if this call cannot be recorded. */
 ALWAYS_INLINE struct thread *enter_heap(uintptr_t *epoch)
 {
@@ -105,7 +92,7 @@ ALWAYS_INLINE struct thread *enter_heap(uintptr_t *epoch)
     if (LIKELY(thread && ((local.heap && local.heap == own_heap()) || join_heap())))
         return thread;
     if (thread)
-        leave_heap(thread, *epoch);
+        gate_release(thread, *epoch);
     if (OBSERVE(process.phase) == PHASE_RECORDING)
         process_count_loss(thread ? LOSS_NO_MEMORY : LOSS_INTERRUPTED);
     return NULL;
@@ -268,7 +255,7 @@ void furrow_wrapper_allocated(const void *address, size_t size, struct heap_call
         else
             book_with_new_callers(thread, (uintptr_t)address, size, caller, site);
     }
-    leave_heap(thread, epoch);
+    gate_release(thread, epoch);
 }
 
 struct heap_block furrow_wrapper_freeing(const void *address)
@@ -285,7 +272,7 @@ void furrow_wrapper_freed(struct heap_block block)
     struct thread *thread = block.tag && own_heap() ? enter_heap(&epoch) : NULL;
     if (LIKELY(thread)) {
         book_free(thread, block);
-        leave_heap(thread, epoch);
+        gate_release(thread, epoch);
     }
 }
 
@@ -308,7 +295,7 @@ static void end_thread(void *heap)
     local.calls_left = 0;
     report(thread);
     shield_lower(&shield);
-    leave_heap(thread, epoch);
+    gate_release(thread, epoch);
 }
 
 void furrow_wrapper_heap_begin(const char *rival)
@@ -326,6 +313,6 @@ void furrow_wrapper_heap_end(void)
     if (thread) {
         report(thread);
         level_show(&local.heap->level, thread);
-        leave_heap(thread, epoch);
+        gate_release(thread, epoch);
     }
 }

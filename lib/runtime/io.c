@@ -48,11 +48,6 @@ uint32_t furrow_wrapper_io_file(const struct journal_file *file, size_t length)
     return furrow_wrapper_define(DEFINITION_IO, file, head + length);
 }
 
-ALWAYS_INLINE bool is_own_call(void)
-{
-    return shield_depth || current_thread->is_reading;
-}
-
 uint64_t furrow_wrapper_io_enter(furrow_handle region, const void *caller, uint64_t ticks)
 {
     struct call call = THIS_CALL(region, 0);

@@ -110,6 +110,11 @@ void thread_release(struct thread *thread);
 /* For the thread that called exit(). */
 void thread_end_at_exit(void);
 
+static inline bool is_own_call(void)
+{
+    return shield_depth || current_thread->is_reading;
+}
+
 /* False before the calling thread's first event in this process. */
 static inline bool thread_exists(void)
 {

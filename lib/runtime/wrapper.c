@@ -16,7 +16,7 @@ bool furrow_wrapper_has_started(void)
 
 bool furrow_wrapper_is_own_call(void)
 {
-    return shield_depth || current_thread->is_reading;
+    return is_own_call();
 }
 
 void furrow_wrapper_do_own(void (*work)(void))
