@@ -107,6 +107,18 @@ def test_a_run_with_everything_on(lab, page):
     page.visit_all()
 
 
+def test_a_shortened_construct_keeps_its_kind(lab, page):
+    with foreign_trace(lab.directory / "run") as trace:
+        thread = trace.thread(0)
+        for start, place in (0, "lib.so+0x1f"), (10, "grid.cpp:7"):
+            region = trace.definitions.region(
+                f"!$omp barrier @{place} in a_namespace::Grid<double>::relax(double*, int, int)")
+            thread.enter(start, region)
+            thread.leave(2 * start + 5, region)
+    assert page.open("run").texts(".part span") == [
+        "barrier @grid.cpp:7 in Grid::relax", "barrier in a_namespace::Grid::relax"]
+
+
 def test_the_profile_sorts_and_searches(lab, page):
     page.open(saved(lab, TREE))
     assert page.texts("nav a") == ["Overview", "Profile", "Flame graph"]

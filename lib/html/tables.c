@@ -58,8 +58,8 @@ static void write_columns(const struct table_writer *writer)
         const struct column *column = &writer->sheet->columns[c];
         if (!is_wanted(writer, column))
             continue;
-        fprintf(page->out, "%s{\"type\":\"%s\",\"isEstimate\":%d", shown++ ? "," : "",
-                types[column->type], column->is_estimate);
+        fprintf(page->out, "%s{\"type\":\"%s\",\"isEstimate\":%d,\"isNumber\":%d",
+                shown++ ? "," : "", types[column->type], column->is_estimate, column->is_number);
         write_optional(page, ",\"key\":", column->key);
         write_optional(page, ",\"heading\":", column->heading);
         write_optional(page, ",\"group\":", column->group);

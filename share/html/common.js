@@ -29,7 +29,13 @@ function make(selector, ...children) {
 }
 
 // A long C++ name loses its template arguments and parameters, then its return type and scopes.
+// A construct keeps its kind and source line, and loses an offset.
 function shorten(name, most) {
+    const [, kind, place, inside] = name.length > most && name.match(/^(.+?)( @\S+) in (.*)/) || [];
+    if (kind) {
+        const head = kind.replace("!$omp ", "") + (place.includes("+0x") ? "" : place) + " in ";
+        return head + shorten(inside, most - head.length);
+    }
     if (name.length <= most || !/::|\w\(/.test(name))
         return name;
     for (let previous; name !== previous;)

@@ -25,7 +25,7 @@ function makeCell(column, row) {
     if (value === null)
         return make("td.hint", cell);
     const mark = Array.isArray(cell) ? "≥ " : column.isEstimate ? "~" : "";
-    const element = make("td." + column.type, mark + format[column.type](value));
+    const element = make("td." + column.style, mark + format[column.type](value));
     if (column.type === "percent")
         element.style.setProperty("--fill", value + "%");
     return element;
@@ -34,12 +34,13 @@ function makeCell(column, row) {
 class Table {
     constructor(sheet, limit) {
         const columns = sheet.columns.map((column, index) => ({
-            ...column, index, key: text(column.key), title: text(column.heading)}));
+            ...column, index, key: text(column.key), title: text(column.heading),
+            style: column.isNumber ? "count" : column.type}));
         this.byKey = Object.fromEntries(columns.map(column => [column.key, column.index]));
         this.columns = this.chooseColumns(sheet, columns);
         Object.assign(this, {sheet, rows: [...sheet.rows], matches: null});
         this.heads = this.columns.map(column => make(
-            "th." + (column.isLabel ? "label" : column.type),
+            "th." + (column.isLabel ? "label" : column.style),
             column.group !== null && make("small", text(column.group)),
             button(column.title, () => this.sortBy(column))));
         this.body = make("tbody");
