@@ -14,6 +14,8 @@ import pytest
 TESTS = Path(__file__).parent
 PROGRAMS = TESTS / "programs"
 TIMEOUT = 120
+# otf2-print opens every location at once, and a user's usual limit is 1,024 files.
+WITH_MANY_FILES = ["sh", "-c", 'ulimit -n "$(ulimit -Hn)" && exec "$@"', "sh"]
 CALL_EVENT = re.compile(r'^(ENTER|LEAVE) +(\d+) +\d+ +Region: "(.*)" <', re.MULTILINE)
 CXX = {"gcc": "g++", "clang": "clang++"}
 FAMILIES = ["gcc", "clang"]
@@ -120,7 +122,8 @@ class Result:
 
     def replay(self):
         """{"main;f;g": calls} by otf2-print, for a trace that is too large for the judge."""
-        printed = subprocess.run(["otf2-print", "-Werror", self.directory / "traces.otf2"],
+        printed = subprocess.run([*WITH_MANY_FILES, "otf2-print", "-Werror",
+                                  self.directory / "traces.otf2"],
                                  capture_output=True, text=True, timeout=TIMEOUT)
         assert printed.returncode == 0 and "INVALID" not in printed.stdout, printed.stderr
         stacks, sums = defaultdict(list), Counter()

@@ -44,16 +44,16 @@ __attribute__((noinline)) static char *take(size_t size)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    size_t share = live / BATCH;
-    char **blocks = share ? (char **)calloc(live, sizeof *blocks) : NULL;
+    char **blocks = (char **)calloc(live, sizeof *blocks);
     uint64_t state = 1;
     for (size_t i = 0; blocks && i < live; i++)
         blocks[i] = take(least_bytes + next_random(&state) % 112);
-    for (size_t round = 0; blocks && round < rounds; round++) {
+    size_t share = live / BATCH;
+    for (size_t round = 0; blocks && share && round < rounds; round++) {
         size_t places[BATCH];
         for (size_t i = 0; i < BATCH; i++)
             places[i] =
-                is_random ? i * share + next_random(&state) % share : (round * BATCH + i) % live;
+                is_random ? i * share + next_random(&state) % share : round % share * BATCH + i;
         double start = cpu_ns();
         for (size_t i = 0; i < BATCH; i++)
             free(blocks[places[i]]);

@@ -66,7 +66,7 @@ NOINLINE static void fill()
 {
     std::vector<int> numbers;
     for (int i = 0; i < 1024; i++)
-        numbers.push_back(i); /* the vector's line */
+        numbers.push_back(i); /* the vector's line */ // NOLINT(performance-*): it is to grow
     KEEP(numbers.data());
 }
 
