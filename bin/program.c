@@ -56,6 +56,23 @@ static char *find_loader(Elf *elf)
     return NULL;
 }
 
+static bool has_weak_mpi_symbol(Elf *elf)
+{
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+            const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+            if (GELF_ST_BIND(symbol.st_info) == STB_WEAK && symbol.st_shndx == SHN_UNDEF && name &&
+                strncasecmp(name, "MPI_", strlen("MPI_")) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* The shortest name is that of the C library, which the other bindings add to. */
 static void read_libraries(struct program *program, char *list)
 {
@@ -90,6 +107,7 @@ bool program_inspect(struct program *program, const char *name, struct error *er
     if (!elf)
         return true; /* A script: what it starts inherits the libraries. */
     char *loader = find_loader(elf);
+    program->probes_for_mpi = has_weak_mpi_symbol(elf);
     elf_end(elf);
     if (!loader)
         return fail(error,

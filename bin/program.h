@@ -6,7 +6,8 @@
 
 struct program {
     char *path;
-    char *mpi_library; /* the file name of the MPI that it needs, however indirectly; or NULL */
+    char *mpi_library;   /* the file name of the MPI that it needs, however indirectly; or NULL */
+    bool probes_for_mpi; /* by a weak symbol, which any wrapper would satisfy */
 };
 
 /* Finds it as a shell would. False if it is missing, or nothing can be preloaded into it. */

@@ -105,8 +105,9 @@ static bool choose_wrapper(const struct request *request, const struct program *
                            const struct wrapper **wrapper, struct error *error)
 {
     if (!request->mpi) {
-        *wrapper =
-            program->mpi_library ? wrapper_for_library(program->mpi_library) : guess_wrapper();
+        *wrapper = program->mpi_library      ? wrapper_for_library(program->mpi_library)
+                   : program->probes_for_mpi ? NULL
+                                             : guess_wrapper();
         return true;
     }
     *wrapper = wrapper_named(request->mpi);
@@ -187,6 +188,12 @@ static void hand_over(const struct settings *settings)
     free(value);
 }
 
+/* AddressSanitizer ends a program, or a child of it, that has a library in front of its own. */
+static void reassure_sanitizer(void)
+{
+    add_to("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+}
+
 static bool preload_all(const struct settings *settings, const struct wrapper *wrapper,
                         struct error *error)
 {
@@ -197,6 +204,7 @@ static bool preload_all(const struct settings *settings, const struct wrapper *w
                   (!wrapper || preload(directory, "-mpi-", wrapper->name, error)) &&
                   preload_switched(settings, directory, error);
     hand_over(settings);
+    reassure_sanitizer();
     offer_module("CUDA_INJECTION64_PATH", directory, CUDA_MODULE);
     offer_module("NVTX_INJECTION64_PATH", directory, NVTX_MODULE);
     offer_module("ACC_PROFLIB", directory, OPENACC_MODULE);

@@ -351,3 +351,21 @@ def test_mpi_io_holds_its_posix_calls_and_mpi_adds_no_files(lab, family):
         (0, "own0"), (1, "own1")]
     result.judge()
     assert all(row["name"].startswith("MPI_") for row in sheet(lab, result, "--sites"))
+
+
+@pytest.mark.parametrize("feed, name", [
+    ("for i in $(seq 100 119); do sleep 0.01; echo $i; done | {} 0", "(stdin)"),
+    ("seq 100 119 >numbers; {} 1 <numbers", "numbers")], ids=["slow pipe", "unbuffered"])
+def test_scanf_through_a_short_buffer(lab, feed, name):
+    program = lab.build("io/lives.c", instrument=False, libs=[])
+    result = lab.trace("sh", "-c", feed.format(f"furrow run --io -- {program} scans"))
+    assert moved(lab, result) == {name: (80, 0)}
+
+
+def test_slow_long_and_foreign_names(lab):
+    program = lab.build("io/lives.c", instrument=False, libs=[])
+    result = lab.trace("furrow", "run", "--io", "--", program, "odd_files")
+    assert moved(lab, result) == {f"{'x' * 250}/" * 3 + "deep": (0, 5)} and result.judge()
+    times = {short(lab, row["file"]): int(row["total_ns"])
+             for row in sheet(lab, result, "--io", "--from-trace")}
+    assert times["slow"] > 3 * times["r\\xe9sultat"]

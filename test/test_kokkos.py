@@ -5,7 +5,7 @@ import pytest
 
 HEADERS = Path("/usr/include/trilinos")
 TREE = {"solve": 1, "solve;fill": 3, "solve;Kokkos::deep_copy to (Host) <- from (Host)": 1,
-        "results": 1, 'results;sum, "all"': 1}
+        "setup": 1, "setup;results": 1, "results": 1, 'results;sum, "all"': 1}
 
 pytestmark = pytest.mark.skipif(not (HEADERS / "Kokkos_Core.hpp").exists(),
                                 reason="libtrilinos-kokkos-dev is not installed")

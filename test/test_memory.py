@@ -217,7 +217,8 @@ def test_a_forked_child_has_a_heap_of_its_own(lab):
     assert Heap(result, 0).by("unfreed_bytes", HOLDERS) == {"grid": 4 * MIB}
     child = Heap(result, 1)
     assert child.by("unfreed_bytes", HOLDERS) == {"halo": 2 * MIB + 1, "crumb": 7}
-    assert max(child.data["slices"]["most_bytes"]) == 2 * MIB + 8
+    assert child.of(None, "unfreed_bytes") == (2 * MIB + 15,)
+    assert max(child.data["slices"]["most_bytes"]) == 2 * MIB + 15
 
 
 def test_endless_variety_of_stacks_costs_only_callers(lab):
@@ -261,6 +262,24 @@ def test_a_new_that_calls_no_malloc(lab):
 def test_new_in_the_plugin_of_a_c_program(lab):
     check_operators(Heap(watch(lab, plain(lab, "host.c"),
                                library(lab, "operators.cpp", *CXX_FLAGS))))
+
+
+def test_a_plugin_keeps_its_own_new(lab):
+    heap = Heap(watch(lab, plain(lab, "host.c"), library(lab, "own_new.cpp")))
+    assert heap.of("run", "allocations", "bytes") == (1, 8)
+
+
+def test_an_aligned_new_has_the_size_asked_for(lab):
+    (lab.directory / "aligned.cpp").write_text(
+        "#include <new>\nvoid *kept;\nint main() { kept = new (std::align_val_t(4096)) char[9]; }")
+    program = lab.build(lab.directory / "aligned.cpp", instrument=False, libs=[])
+    assert Heap(watch(lab, program)).of("main", "bytes") == (9,)
+
+
+def test_tracing_openmp_allocates_nothing(lab):
+    command = [plain(lab, "../threads/openmp.c", "gcc", "-fopenmp"), "paths"]
+    alone = watch(lab, *command, openmp="off", env={"ACC_PROFLIB": ""})
+    assert Heap(watch(lab, *command)).of(None, "allocations") == Heap(alone).of(None, "allocations")
 
 
 @pytest.mark.parametrize("flags", [[], ["-static-libstdc++"]])

@@ -178,6 +178,35 @@ def test_teams_of_changing_size(lab, cc):
     sound(lab, result)
 
 
+def analysis_of(lab, result):
+    printed = lab.furrow("analyze", "--format", "json", result.directory).stdout
+    return json.loads(printed)["runs"][0]["analysis"]
+
+
+def only_region(lab, result):
+    [row] = [row for row in regions(lab, result).values() if row["forks"]]
+    return row
+
+
+def test_a_thread_that_takes_over_a_seat_is_no_further_thread(lab, cc):
+    result = run(lab, cc, "alternates")
+    row = only_region(lab, result)
+    assert row["imbalance"] == pytest.approx(4 / 3, abs=0.2)
+    assert row["work_ns"] + row["waiting_ns"] + row["idle_ns"] == 4 * row["elapsed_ns"]
+    assert analysis_of(lab, result)["threads"] == 4
+
+
+def test_the_end_of_a_taskloop_is_waiting(lab, cc):
+    result = run(lab, cc, "waits_for_a_taskloop", env={"OMP_WAIT_POLICY": "active"})
+    assert only_region(lab, result)["waiting_ns"] > 100 * MS
+    assert analysis_of(lab, result)["efficiency"]["parallel"] < 0.75
+
+
+def test_a_region_in_a_pause_leaves_no_call(lab, cc):
+    result = run(lab, cc, "paused")
+    assert plain(result.calls())["!$omp parallel"] == 2 and result.judge()
+
+
 def test_the_trace_grows_no_faster_than_the_threads(lab):
     """libgomp starts new threads whenever a team grows again."""
     small, large = (run(lab, "gcc", "sizes", count).trace_bytes() for count in (100, 400))

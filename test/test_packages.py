@@ -24,7 +24,7 @@ def pack(lab, build_dir, generator, pattern):
 def trace_with(lab, prefix):
     """Also uses what is loaded late: names for a filter, counters, formulas and their groups."""
     furrow = prefix / "bin/furrow"
-    lab.output_of(furrow, "wrap", "gcc", next(prefix.glob("share/doc/*/examples/heat.c")))
+    lab.output_of(furrow, "wrap", "gcc", next(prefix.glob("share/doc/*/share/examples/heat.c")))
     assert f"{prefix}/lib" in lab.output_of("ldd", "a.out")
     (lab.directory / "filter").write_text("SCOREP_REGION_NAMES_BEGIN EXCLUDE relax_row")
     result = lab.trace("./a.out", filter="filter", metrics="paging")

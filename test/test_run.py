@@ -85,3 +85,41 @@ def test_a_setuid_program_is_refused(lab):
     os.chown(program, 1, 1)
     os.chmod(program, 0o4755)
     assert "setuid" in lab.furrow("run", "--", program, status=2).stderr
+
+
+def habits(lab, *flags):
+    return lab.build("runtime/habits.c", flags=["-Wl,-z,now", *flags], instrument=False, libs=[])
+
+
+@OPTIONS
+@pytest.mark.parametrize("habit", ["probes_for_mpi", "watches_signals", "logs_on_a_small_stack"])
+def test_the_program_is_unharmed(lab, options, habit):
+    assert len(results(lab, options, habits(lab), habit)) == 1
+
+
+def test_a_weak_symbol_of_mpi_stays_undefined(lab):
+    assert len(results(lab, [], habits(lab, "-DWEAKLY"), "probes_for_mpi")) == 1
+
+
+def test_serial_stubs_of_mpi_are_called(lab):
+    (lab.directory / "stubs.c").write_text("int MPI_Init(void *a, void *b) { return 7; }")
+    (lab.directory / "app.c").write_text(
+        "int MPI_Init(void *, void *); int main(void) { return MPI_Init(0, 0); }")
+    lab.output_of("sh", "-c", "gcc -shared -fPIC stubs.c -o stubs.so && gcc app.c ./stubs.so")
+    assert lab.trace("furrow", "run", "--", "./a.out", status=7).calls() == {}
+
+
+def test_a_childs_first_event_may_be_a_thread(lab):
+    [result] = results(lab, [], habits(lab), "has_threads_before_and_after_a_fork")
+    assert result.calls() == result.judge()["calls"] == {"pthread_create": 2, "pthread_join": 2}
+
+
+@OPTIONS
+def test_a_program_with_address_sanitizer_runs(lab, options):
+    program = habits(lab, "-fsanitize=address")
+    lab.furrow("run", *options, "--", "sh", "-c", f"{program} none && exec {program} none")
+
+
+def test_a_program_may_be_named_like_a_launcher(lab):
+    shutil.copy(habits(lab), lab.directory / "flux")
+    assert lab.trace("furrow", "run", "--", "./flux", "none").process["command"] == "./flux none"

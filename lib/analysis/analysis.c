@@ -85,21 +85,63 @@ static double useful_share(const struct strand *strand, uint64_t begin_ns, uint6
     return recorded ? MIN((double)strand->useful_ns / (double)recorded, 1) : 1;
 }
 
+struct tenure {
+    uint32_t process;
+    uint64_t begin_ns, end_ns;
+    double share;
+};
+
+static int by_process_and_begin(const void *left, const void *right)
+{
+    const struct tenure *a = left, *b = right;
+    return a->process != b->process ? (a->process > b->process) - (a->process < b->process)
+                                    : (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
+}
+
+/* Workers that follow each other count as one: libgomp ends the threads that a smaller team leaves
+ * over, and starts new ones. Gives their number. */
+static uint32_t merge_successors(struct tenure *all, uint32_t count)
+{
+    qsort(all, count, sizeof *all, by_process_and_begin);
+    uint32_t merged = 0;
+    for (uint32_t i = 0, first = 0; i < count; i++) {
+        first = merged && all[first].process != all[i].process ? merged : first;
+        uint32_t seat = first;
+        while (seat < merged && all[seat].end_ns >= all[i].begin_ns)
+            seat++;
+        double before = seat < merged ? all[seat].share : 0;
+        all[seat] = all[i];
+        all[seat].share += before;
+        merged += seat == merged;
+    }
+    return merged;
+}
+
 static void measure_efficiency(const struct model *model, struct analysis *analysis)
 {
     struct efficiency *efficiency = &analysis->efficiency;
     uint64_t begin_ns, end_ns;
     find_extent(model, &begin_ns, &end_ns);
-    double sum = 0;
+    struct tenure *tenures = allocate(model->trace.location_count, sizeof *tenures);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < model->trace.location_count; i++) {
-        if (!model->strands[i].is_worker)
+        const struct strand *strand = &model->strands[i];
+        uint32_t leader = model->trace.locations[i].leader;
+        if (!strand->is_worker)
             continue;
-        double share = useful_share(&model->strands[i], begin_ns, end_ns);
-        sum += share;
-        efficiency->communication = MAX(efficiency->communication, share);
-        analysis->threads++;
-        analysis->ranks += model->trace.locations[i].leader == i;
+        bool is_lasting = leader == i || strand->is_cut;
+        tenures[count++] = (struct tenure){leader, is_lasting ? 0 : strand->begin_ns,
+                                           is_lasting ? UINT64_MAX : strand->last_ns,
+                                           useful_share(strand, begin_ns, end_ns)};
+        analysis->ranks += leader == i;
     }
+    analysis->threads = merge_successors(tenures, count);
+    double sum = 0;
+    for (uint32_t i = 0; i < analysis->threads; i++) {
+        sum += MIN(tenures[i].share, 1);
+        efficiency->communication = MAX(efficiency->communication, MIN(tenures[i].share, 1));
+    }
+    free(tenures);
     efficiency->runtime_ns = end_ns - begin_ns;
     efficiency->useful_ns = (uint64_t)(sum * (double)efficiency->runtime_ns);
     efficiency->parallel = sum / MAX(analysis->threads, 1);

@@ -63,6 +63,11 @@ static enum region_class classify(const struct trace *trace, const struct defini
         (paradigm == OTF2_PARADIGM_OPENMP &&
          (role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER)))
         return CLASS_BARRIER;
+    if (paradigm == OTF2_PARADIGM_OPENMP &&
+        (role == OTF2_REGION_ROLE_TASK_WAIT || role == OTF2_REGION_ROLE_CRITICAL ||
+         role == OTF2_REGION_ROLE_ORDERED || starts_with(name, "omp_set_lock") ||
+         starts_with(name, "omp_set_nest_lock")))
+        return CLASS_IDLE;
     if (paradigm != OTF2_PARADIGM_MPI &&
         (trace->by_furrow || paradigm == OTF2_PARADIGM_COMPILER || !starts_with(name, "MPI_")))
         return CLASS_USEFUL;

@@ -138,7 +138,7 @@ static char *put_escaped(char *to, const char *text, enum text_style style)
         } else if (!length) {
             to += sprintf(to, json ? "\\\\x%02x" : "\\x%02x", code);
             length = 1;
-        } else if (is_control(code)) {
+        } else if (style != TEXT_PLAIN && is_control(code)) {
             to = put_control(to, code, json);
         } else {
             if (json && (code == '"' || code == '\\'))
@@ -168,12 +168,13 @@ static size_t room_to_escape(const char *text)
 static size_t escape_into(char *escaped, const char *text, enum text_style style)
 {
     char *end = escaped;
-    if (style != TEXT_TERMINAL)
+    bool is_quoted = style == TEXT_JSON || style == TEXT_CSV;
+    if (is_quoted)
         *end++ = '"';
     if (style == TEXT_CSV && looks_like_formula(text))
         *end++ = '\'';
     end = put_escaped(end, text, style);
-    if (style != TEXT_TERMINAL)
+    if (is_quoted)
         *end++ = '"';
     *end = '\0';
     return (size_t)(end - escaped);

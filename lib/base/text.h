@@ -25,6 +25,7 @@ size_t text_decode(const char *text, uint32_t *character);
 
 /* In every style a byte that is not UTF-8 becomes the four characters \xNN. */
 enum text_style {
+    TEXT_PLAIN,    /* all else stays */
     TEXT_TERMINAL, /* control characters are spelt out too */
     TEXT_JSON,     /* a string, with its quotes */
     TEXT_CSV,      /* as for a terminal, in quotes, and never taken for a spreadsheet formula */

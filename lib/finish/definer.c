@@ -1,10 +1,12 @@
 #include "finish/definer.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-/* A definition must fit into one chunk. */
-#define LONGEST_STRING (SMALL_CHUNK_BYTES / 2)
+/* A definition must fit into one chunk, even if each byte becomes four. */
+#define LONGEST_STRING (SMALL_CHUNK_BYTES / 5)
 
 void definer_check(struct definer *definer, OTF2_ErrorCode code)
 {
@@ -15,9 +17,12 @@ OTF2_StringRef definer_string(struct definer *definer, const char *text)
 {
     uint32_t known = definer->strings.count;
     uint32_t id = keys_add(&definer->strings, text, strnlen(text, LONGEST_STRING));
-    if (id == known && !definer->has_failed)
-        definer_check(definer, OTF2_GlobalDefWriter_WriteString(definer->writer, id,
-                                                                keys_get(&definer->strings, id)));
+    if (id == known && !definer->has_failed) {
+        /* Other readers stop at a name, such as a file's, that is not UTF-8. */
+        char *valid = text_escape(keys_get(&definer->strings, id), TEXT_PLAIN);
+        definer_check(definer, OTF2_GlobalDefWriter_WriteString(definer->writer, id, valid));
+        free(valid);
+    }
     return id;
 }
 

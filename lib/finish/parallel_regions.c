@@ -11,6 +11,7 @@ struct gatherer {
     const struct journal_thread_view *from;
     const struct profile_thread *thread;
     uint32_t position; /* among the process's threads, less its streams */
+    uint32_t seat;     /* as a worker */
     struct keys rows;
 };
 
@@ -60,6 +61,7 @@ static void add_times(struct gatherer *it, const uint32_t *places, const uint32_
         part->total_ns += ns;
         part->forks += is_master ? node->calls : 0;
         part->forked_ns += is_master ? ns : 0;
+        part->seat = is_master ? part->seat : it->seat;
     }
 }
 
@@ -80,20 +82,38 @@ static void add_waiting(struct gatherer *it, const uint32_t *enclosing)
     free(in_children);
 }
 
+/* By thread. A worker seldom changes its seat; then the last counts. For the caller to free. */
+static uint32_t *find_seats(const struct journal *journal)
+{
+    uint32_t *seats = allocate(journal->thread_count, sizeof *seats);
+    for (uint32_t id = 0; id < journal->definition_count; id++) {
+        if (journal->definitions[id]->kind != DEFINITION_SEAT)
+            continue;
+        const struct journal_seat *seat = definition_content(journal->definitions[id]);
+        const struct journal_thread_view *thread = journal_find_thread(journal, seat->thread);
+        if (thread && seat->index)
+            seats[thread - journal->threads] = seat->index;
+    }
+    return seats;
+}
+
 void convert_parallel_regions(struct conversion *conversion)
 {
     struct gatherer it = {.conversion = conversion};
     bool has_any = profile_has_role(&conversion->part->profile, role_is_openmp);
+    uint32_t *seats = find_seats(conversion->journal);
     for (uint32_t t = 0; has_any && t < conversion->journal->thread_count; t++) {
         it.from = &conversion->journal->threads[t];
         it.thread = &conversion->process->threads[t];
         if (is_stream(&it.from->about))
             continue;
+        it.seat = seats[t];
         uint32_t *enclosing = find_enclosing(&it);
         add_times(&it, conversion->places[t], enclosing);
         add_waiting(&it, enclosing);
         free(enclosing);
         it.position++;
     }
+    free(seats);
     keys_free(&it.rows);
 }

@@ -152,7 +152,8 @@ static bool look_up_call(struct namer *namer, struct place *place, uint64_t offs
            symbols_find_call(place->module->symbols, offset, &place->symbol);
 }
 
-/* A fortified function, or an operator of C++'s streams, is inlined from a header of the system. */
+/* A fortified function, a C++ stream's operator or a std::mutex is inlined from a header of the
+ * system. */
 static void find_own_call(struct symbols *symbols, uint64_t offset, struct symbol *symbol)
 {
     unsigned level = 0;
@@ -190,8 +191,10 @@ static bool look_up_construct(struct namer *namer, struct place *place,
         place->symbol = body;
         return true;
     }
-    return look_up_call(namer, place, offset) ||
-           (construct->hint && look_up_call(namer, place, construct->hint));
+    if (!look_up_call(namer, place, offset))
+        return construct->hint && look_up_call(namer, place, construct->hint);
+    find_own_call(place->module->symbols, offset, &place->symbol);
+    return true;
 }
 
 /* For the caller to free. gcc names a body after its function. clang's names for one start with a

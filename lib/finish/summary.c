@@ -12,7 +12,7 @@
 static const char *const loss_notes[LOSS_COUNT] = {
     [LOSS_INTERRUPTED] = "Calls not recorded because their signal handler interrupted Furrow",
     [LOSS_NO_MEMORY] = "Calls not recorded for lack of memory or disk space",
-    [LOSS_RECORDS] = "Messages and other MPI operations that are missing from the trace",
+    [LOSS_RECORDS] = "Records of MPI, threads or I/O that are missing from the trace",
     [LOSS_LONG_TEXT] = "Names and marks that were cut to 4,096 bytes",
     [LOSS_TASKS] = "OpenMP tasks without a region, as the program has over 512 task constructs",
     [LOSS_MISUSE] = MISUSE_NOTE,

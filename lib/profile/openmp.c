@@ -4,6 +4,7 @@ static const struct profile_field part_fields[] = {
     COLUMN(openmp_part, "region", region, REFERS_TO_REGION),
     COLUMN(openmp_part, "thread", thread, REFERS_TO_THREAD),
     COLUMN(openmp_part, "nested", is_nested, REFERS_TO_NOTHING),
+    PLAIN_COLUMN(openmp_part, seat),
     PLAIN_COLUMN(openmp_part, calls),
     PLAIN_COLUMN(openmp_part, total_ns),
     PLAIN_COLUMN(openmp_part, waiting_ns),

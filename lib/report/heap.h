@@ -4,7 +4,8 @@
 
 #include "report/writer.h"
 
-#define NO_HEAP "No allocation is recorded: `furrow run --memory` records them."
+#define NO_HEAP \
+    "No allocation is recorded: `furrow run --memory` puts them into the profile, not the trace."
 
 bool has_heap(const struct report *report);
 

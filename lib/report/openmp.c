@@ -12,14 +12,14 @@ struct region_row {
     const char *name, *file;
     uint64_t line, forks, elapsed_ns, work_ns, waiting_ns, idle_ns;
     uint64_t calls;
-    double most_work_ns, mean_work_ns; /* of a thread, summed over the processes */
+    double most_work_ns, mean_work_ns; /* of a seat, summed over the processes */
     double threads, work_percent, imbalance;
 };
 
 /* One process's sums for a region. */
 struct sums {
     uint32_t region, is_nested;
-    uint64_t threads, calls, forks, forked_ns, total_ns, waiting_ns, most_work_ns;
+    uint64_t seats, width, calls, forks, forked_ns, total_ns, waiting_ns, most_work_ns;
 };
 
 bool has_openmp(const struct report *report)
@@ -30,32 +30,34 @@ bool has_openmp(const struct report *report)
     return false;
 }
 
+/* By seat, not by thread: libgomp ends the threads that a smaller team leaves over. */
 static struct sums *sum_over_threads(const struct profile_openmp *openmp, uint32_t *count)
 {
     struct sums *all = allocate(openmp->part_count, sizeof *all);
-    struct keys keys = {0};
+    uint64_t *seat_work_ns = allocate(openmp->part_count, sizeof *seat_work_ns);
+    struct keys keys = {0}, seats = {0};
     for (uint32_t i = 0; i < openmp->part_count; i++) {
         const struct openmp_part *part = &openmp->parts[i];
-        const uint32_t key[] = {part->region, part->is_nested};
-        struct sums *it = &all[keys_add(&keys, key, sizeof key)];
+        const uint32_t key[] = {part->region, part->is_nested, part->seat};
+        struct sums *it = &all[keys_add(&keys, key, 2 * sizeof *key)];
+        uint32_t known = seats.count, seat = keys_add(&seats, key, sizeof key);
+        seat_work_ns[seat] += part->total_ns - part->waiting_ns;
         *it = (struct sums){part->region,
                             part->is_nested,
-                            it->threads + 1,
+                            it->seats + (seat == known),
+                            MAX(it->width, (uint64_t)part->seat + 1),
                             it->calls + part->calls,
                             it->forks + part->forks,
                             it->forked_ns + part->forked_ns,
                             it->total_ns + part->total_ns,
                             it->waiting_ns + part->waiting_ns,
-                            MAX(it->most_work_ns, part->total_ns - part->waiting_ns)};
+                            MAX(it->most_work_ns, seat_work_ns[seat])};
     }
     *count = keys.count;
     keys_free(&keys);
+    keys_free(&seats);
+    free(seat_work_ns);
     return all;
-}
-
-static uint64_t team_size(const struct sums *sums)
-{
-    return sums->forks ? howmany(sums->calls, sums->forks) : 1;
 }
 
 /* `width` threads could have worked in it. */
@@ -69,7 +71,7 @@ static void add_sums(struct region_row *row, const struct sums *sums, uint64_t w
     row->waiting_ns += sums->waiting_ns;
     row->idle_ns += capacity_ns - MIN(capacity_ns, sums->total_ns);
     row->most_work_ns += (double)sums->most_work_ns;
-    row->mean_work_ns += (double)work_ns / (double)sums->threads;
+    row->mean_work_ns += (double)work_ns / (double)sums->seats;
 }
 
 static void add_process(const struct profile_process *process, struct region_row *rows,
@@ -80,15 +82,14 @@ static void add_process(const struct profile_process *process, struct region_row
     uint64_t width = 1, serial_ns = process->wall_ns;
     for (uint32_t i = 0; i < count; i++) {
         if (!sums[i].is_nested) {
-            width = MAX(width, team_size(&sums[i]));
+            width = MAX(width, sums[i].width);
             serial_ns -= MIN(serial_ns, sums[i].forked_ns);
         }
     }
     for (uint32_t i = 0; i < count; i++)
-        add_sums(&rows[sums[i].region], &sums[i], sums[i].is_nested ? team_size(&sums[i]) : width);
+        add_sums(&rows[sums[i].region], &sums[i], sums[i].is_nested ? sums[i].width : width);
     if (count)
-        add_sums(serial,
-                 &(struct sums){.threads = 1, .forked_ns = serial_ns, .total_ns = serial_ns},
+        add_sums(serial, &(struct sums){.seats = 1, .forked_ns = serial_ns, .total_ns = serial_ns},
                  width);
     free(sums);
 }

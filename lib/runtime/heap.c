@@ -21,10 +21,6 @@
  * all write to one place. */
 #define PEAK_MARGIN (4 << 10)
 
-/* A forked child that allocates this much is at work, and not on its way to an exec. */
-#define CHILD_BYTES (1U << 20)
-#define CHILD_BLOCK_WEIGHT 128U
-
 struct heap {
     unsigned generation;
     uint32_t tag_count;
@@ -44,7 +40,6 @@ struct local {
 static struct heap *latest_heap;
 static pthread_key_t exit_key;
 static bool has_exit_key;
-static size_t child_bytes;
 static THREAD_LOCAL struct local local;
 static THREAD_LOCAL bool hides_allocations;
 
@@ -61,7 +56,6 @@ static struct heap *create_heap(void)
     struct heap *fresh = own_heap() ? NULL : pages_take(sizeof *fresh);
     if (fresh) {
         fresh->generation = process.generation;
-        PUBLISH(child_bytes, 0);
         PUBLISH(latest_heap, fresh);
     }
     pthread_mutex_unlock(&process.lock);
@@ -226,13 +220,6 @@ __attribute__((noinline)) static void book_with_new_callers(struct thread *threa
     book_block(thread, address, size, &edge);
 }
 
-__attribute__((noinline)) static bool child_is_at_work(size_t size)
-{
-    return OBSERVE(process.phase) == PHASE_UNSTARTED &&
-           __atomic_add_fetch(&child_bytes, size + CHILD_BLOCK_WEIGHT, __ATOMIC_RELAXED) >=
-               CHILD_BYTES;
-}
-
 void furrow_wrapper_heap_hide(bool is_hidden)
 {
     hides_allocations = is_hidden;
@@ -240,8 +227,7 @@ void furrow_wrapper_heap_hide(bool is_hidden)
 
 void furrow_wrapper_allocated(const void *address, size_t size, struct heap_caller caller)
 {
-    if (UNLIKELY(is_own_call() || hides_allocations ||
-                 (OBSERVE(process.phase) != PHASE_RECORDING && !child_is_at_work(size))))
+    if (UNLIKELY(is_own_call() || hides_allocations || OBSERVE(process.phase) != PHASE_RECORDING))
         return;
     uintptr_t epoch;
     struct thread *thread = enter_heap(&epoch);

@@ -2,6 +2,7 @@
 
 #include "runtime/helper.h"
 #include "runtime/system.h"
+#include "runtime/wrapper_heap.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,6 +50,25 @@ struct bytes module_symbol_names(const struct dl_phdr_info *module)
             names.size = entry->d_un.d_val;
     }
     return names.start ? names : (struct bytes){0};
+}
+
+struct symbol_search {
+    const char *text;
+    uintptr_t own;
+};
+
+static int has_symbol(struct dl_phdr_info *module, size_t size, void *state)
+{
+    const struct symbol_search *search = state;
+    (void)size;
+    return !segment_of(module, PT_LOAD,
+                       &(ElfW(Phdr)){.p_vaddr = search->own - module->dlpi_addr}) &&
+           bytes_hold(module_symbol_names(module), search->text);
+}
+
+bool furrow_wrapper_others_have_symbol(const char *text, const void *own)
+{
+    return dl_iterate_phdr(has_symbol, &(struct symbol_search){text, (uintptr_t)own});
 }
 
 /* Every linker puts constants into the segment that has the unwind tables. */

@@ -35,6 +35,11 @@ static void widen_to(struct edge *link, uint64_t drop)
 
 static uint32_t close_skipped(struct thread *thread, const struct call *call, uint64_t ticks)
 {
+    /* Nothing to close and no frame to measure, and the unwinder may not fit on this stack. */
+    stack_t signal_stack;
+    if (!call->return_address && thread->top == thread->frames &&
+        sigaltstack(NULL, &signal_stack) == 0 && signal_stack.ss_flags & SS_ONSTACK)
+        return 0;
     struct unwinding found = unwind_to_live_frame(thread, call);
     stack_close_down_to(thread, found.live, ticks);
     return found.frame_size;

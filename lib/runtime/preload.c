@@ -14,8 +14,12 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-static bool is_launcher(const char *name)
+/* ./flux is somebody's own program. */
+static bool is_launcher(const char *path)
 {
+    if (*path != '/' && strchr(path, '/'))
+        return false;
+    const char *name = basename(path);
     static const char launchers[] =
         " sh ash bash dash ksh mksh zsh csh tcsh fish busybox env time timeout nice ionice chrt "
         "nohup setsid setarch stdbuf prlimit unshare flock xargs taskset numactl hwloc-bind "
@@ -52,7 +56,7 @@ static enum standing find_standing(void)
     if (handover && *handover == HANDOVER_TAKEN)
         return STANDING_GUEST;
     bool is_chosen =
-        handover && !is_launcher(program_invocation_short_name) &&
+        handover && !is_launcher(program_invocation_name) &&
         (names_this_process(handover) || (*handover == HANDOVER_TO_ALL && !is_system_utility()));
     return is_chosen ? STANDING_TRACED : STANDING_CANDIDATE;
 }

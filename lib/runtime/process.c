@@ -110,7 +110,8 @@ static void start(void)
     if (process.generation == 1)
         set_up_once();
     is_hopeless = is_hopeless || settings.off || !start_journal(process.generation == 1);
-    PUBLISH(process.epoch, FIRST_EPOCH);
+    /* The thread that forked still has its parent's gate, which must not open here. */
+    PUBLISH(process.epoch, FIRST_EPOCH + ((uintptr_t)(process.generation - 1) << EPOCH_BITS));
     PUBLISH(process.phase, is_hopeless ? PHASE_OVER : PHASE_RECORDING);
     if (!is_hopeless && process.generation == 1) {
         signals_watch();

@@ -3,6 +3,7 @@
  * kin: the kernel has Furrow's handler, and the program sees its own. */
 #include "runtime/signals.h"
 
+#include "base/kernel.h"
 #include "runtime/process.h"
 #include "runtime/system.h"
 #include "runtime/unwind.h"
@@ -11,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,6 +20,8 @@
 /* The program's own handler of a fault runs on it too. */
 #define SIGNAL_STACK_BYTES (512U << 10)
 #define GUARD_BYTES (64U << 10)
+
+#define STAT_FIELD_BLOCKED 32
 #define HALT_SIGNAL SIGURG /* which debuggers let pass */
 
 /* The C library's sigaction(), under the name that is not replaced below. */
@@ -177,6 +181,23 @@ void signals_free_stack(void *stack)
     pages_give_back(stack, GUARD_BYTES + SIGNAL_STACK_BYTES);
 }
 
+/* A thread in sigwait(), or asleep on a signalfd, would take the signal for the program's own. */
+static bool may_read_signals(pid_t tid)
+{
+    char path[64], text[512];
+    format_into(path, sizeof path, "/proc/self/task/%d/syscall", tid);
+    if (!read_small_file(path, text, sizeof text) || *text == 'r') /* "running" */
+        return false;
+    if (strtol(text, NULL, 10) == SYS_rt_sigtimedwait)
+        return true;
+    format_into(path, sizeof path, "/proc/self/task/%d/stat", tid);
+    read_small_file(path, text, sizeof text);
+    const char *field = strrchr(text, ')');
+    for (int number = 2; field && number < STAT_FIELD_BLOCKED; number++)
+        field = strchr(field + 1, ' ');
+    return field && strtoull(field, NULL, 10) >> (HALT_SIGNAL - 1) & 1;
+}
+
 void signals_halt_other_threads(void)
 {
     PUBLISH(halting_thread, gettid());
@@ -190,7 +211,7 @@ void signals_halt_other_threads(void)
         for (ssize_t at = 0; at < size;) {
             const struct dirent64 *entry = (const struct dirent64 *)(entries + at);
             pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
-            if (tid > 0 && tid != gettid())
+            if (tid > 0 && tid != gettid() && !may_read_signals(tid))
                 tgkill(getpid(), tid, HALT_SIGNAL);
             at += entry->d_reclen;
         }

@@ -94,14 +94,19 @@ struct furrow_team *furrow_wrapper_fork(furrow_handle region, furrow_handle barr
     return team ? &team->wrappers : NULL;
 }
 
+static bool has_been_joined(const struct membership *membership)
+{
+    return membership->team &&
+           (int32_t)(OBSERVE(membership->team->joined_use) - membership->use) >= 0;
+}
+
 static uint64_t team_time(const struct membership *membership)
 {
     const struct team *team = membership->team;
-    uint32_t joined_use = team ? OBSERVE(team->joined_use) : 0;
-    if (!team || (int32_t)(joined_use - membership->use) < 0)
+    if (!has_been_joined(membership))
         return clock_now();
     /* If the team has been used without this worker since, its own last event is the best guess. */
-    return joined_use == membership->use ? team->joined_ticks : 1;
+    return OBSERVE(team->joined_use) == membership->use ? team->joined_ticks : 1;
 }
 
 uint64_t furrow_wrapper_team_time(void)
@@ -125,6 +130,12 @@ static void end_work(struct thread *thread)
     if (frame->subject)
         stack_close_down_to(thread, frame - 1, team_time(&thread->membership));
     thread->membership.team = NULL;
+}
+
+void teams_catch_up(struct thread *thread)
+{
+    if (has_been_joined(&thread->membership))
+        end_work(thread);
 }
 
 void furrow_wrapper_worker_end(void)

@@ -4,6 +4,9 @@
 
 #include "runtime/thread.h"
 
+/* Ends a worker's part in a region that has been joined. */
+void teams_catch_up(struct thread *thread);
+
 /* Call under a shield, on the thread itself. */
 void teams_end_thread(struct thread *thread);
 

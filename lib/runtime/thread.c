@@ -215,6 +215,8 @@ static void catch_up(struct thread *thread)
     thread->mutings = mutings;
     if (thread->is_paused != process_is_paused()) {
         uint64_t ticks = OBSERVE(process.pause_ticks);
+        if (thread->is_paused)
+            teams_catch_up(thread);
         thread->is_paused = !thread->is_paused;
         timeline_put_record(thread, thread->is_paused ? RECORD_PAUSE : RECORD_RESUME, ticks, NULL,
                             0);

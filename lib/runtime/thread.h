@@ -8,7 +8,7 @@
 
 /* A thread's gate holds process.epoch while the fast path may run, GATE_SHUT while it may not,
  * and the hook's stack pointer, which is even, while a hook runs. */
-enum { GATE_SHUT = 1, FIRST_EPOCH = 3 };
+enum { GATE_SHUT = 1, FIRST_EPOCH = 3, EPOCH_BITS = 44 };
 
 /* Added to the epoch in the gate of a thread whose events need a call, to clock_gettime() or to
  * the counters. A call on the fast path would make it save registers for everybody. */

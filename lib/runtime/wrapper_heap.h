@@ -27,6 +27,9 @@ struct heap_block {
 /* `rival` is the path of a module whose malloc the program calls in place of the wrapper's. */
 void furrow_wrapper_heap_begin(const char *rival);
 
+/* Whether a module other than the one that holds `own` has or needs a symbol with this text. */
+bool furrow_wrapper_others_have_symbol(const char *text, const void *own);
+
 /* Puts the present size into the trace. */
 void furrow_wrapper_heap_end(void);
 

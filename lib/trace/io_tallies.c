@@ -29,6 +29,14 @@ static void count_transfer(struct io_tallies *tallies, const char *name, const s
     use->total_ns += event->ns - MIN(tallies->transfer.ns, event->ns);
 }
 
+static void count_untimed(struct io_tallies *tallies, const char *name, uint32_t operation,
+                          uint32_t open)
+{
+    const struct io_use *use = count_use(tallies, name, operation, open);
+    if (tallies->untimed.count < COUNT_OF(tallies->untimed.rows))
+        tallies->untimed.rows[tallies->untimed.count++] = (uint32_t)(use - tallies->uses);
+}
+
 void io_tallies_count(struct io_tallies *tallies, const struct trace *trace,
                       const struct event *event, uint32_t open)
 {
@@ -43,24 +51,20 @@ void io_tallies_count(struct io_tallies *tallies, const struct trace *trace,
     else if (kind == EVENT_IO_COMPLETE)
         count_transfer(tallies, name, event, open);
     else if (kind < EVENT_IO_BEGIN || kind > EVENT_IO_CANCELLED)
-        count_use(tallies, name,
-                  kind == EVENT_IO_CREATE ? IO_OPEN
-                  : kind == EVENT_IO_SEEK ? IO_SEEK
-                                          : IO_OTHER,
-                  open);
+        count_untimed(tallies, name,
+                      kind == EVENT_IO_CREATE ? IO_OPEN
+                      : kind == EVENT_IO_SEEK ? IO_SEEK
+                                              : IO_OTHER,
+                      open);
 }
 
-/* Only transfers have times of their own. What else a call took is shared among its other records.
- */
-struct rest {
-    uint64_t timed_ns, records;
-};
-
-static uint64_t share_of_rest(const struct profile_node *call, const struct rest *rest,
-                              uint64_t records)
+void io_tallies_leave(struct io_tallies *tallies, uint32_t node, uint64_t ns)
 {
-    uint64_t ns = call->total_ns - MIN(rest->timed_ns, call->total_ns);
-    return (uint64_t)((__uint128_t)ns * records / rest->records);
+    for (uint32_t i = 0; i < tallies->untimed.count; i++) {
+        struct io_use *use = &tallies->uses[tallies->untimed.rows[i]];
+        use->total_ns += use->node == node ? ns / tallies->untimed.count : 0;
+    }
+    tallies->untimed.count = 0;
 }
 
 void io_tallies_store(const struct io_tallies *tallies, const struct profile *profile,
@@ -71,27 +75,18 @@ void io_tallies_store(const struct io_tallies *tallies, const struct profile *pr
     uint32_t first_name = io->name_count;
     for (uint32_t i = 0; i < tallies->names.count; i++)
         *APPEND(io->names, io->name_count) = copy_text(keys_get(&tallies->names, i));
-    struct rest *rests = allocate(tallies->use_count ? thread->node_count : 0, sizeof *rests);
-    for (uint32_t i = 0; i < tallies->use_count; i++) {
-        const struct io_use *use = &tallies->uses[i];
-        if (use->node == PROFILE_NO_NODE)
-            continue;
-        rests[use->node].timed_ns += use->total_ns;
-        rests[use->node].records += use->operation > IO_FLUSH ? use->calls : 0;
-    }
     for (uint32_t i = 0; i < tallies->use_count; i++) {
         struct io_use use = tallies->uses[i];
         const struct profile_node *call =
             use.node == PROFILE_NO_NODE ? NULL : &thread->nodes[use.node];
         enum region_role role = call ? profile->regions[call->region].role : ROLE_FUNCTION;
-        if (role_is_io(role) && use.operation > IO_FLUSH)
-            use.total_ns = share_of_rest(call, &rests[use.node], use.calls);
+        if (!role_is_io(role) && use.operation > IO_FLUSH)
+            use.total_ns = 0;
         use.file += first_name;
         use.thread = process->thread_count - 1;
         if (!role_is_mpi(role))
             *APPEND(io->uses, io->use_count) = use;
     }
-    free(rests);
 }
 
 void io_tallies_free(struct io_tallies *tallies)

@@ -19,7 +19,7 @@ struct replay {
     struct call_tree tree;
     struct tallies tallies;
     uint32_t open;
-    uint64_t events, first_ns, last_ns;
+    uint64_t events, first_ns, last_ns, entered_ns;
     uint64_t paused_ns, paused_at;
     bool paused, exited;
     int exit_status;
@@ -33,12 +33,15 @@ static void enter(struct replay *replay, uint32_t region, uint64_t ns)
     struct profile_node *node = &replay->tree.nodes[replay->open];
     node->calls++;
     node->total_ns -= ns;
+    replay->entered_ns = ns;
 }
 
 static void close_call(struct replay *replay, uint64_t ns)
 {
     struct profile_node *node = &replay->tree.nodes[replay->open];
     node->total_ns += ns;
+    if (replay->tallies.io.untimed.count)
+        io_tallies_leave(&replay->tallies.io, replay->open, ns - replay->entered_ns);
     replay->open = node->parent;
 }
 

@@ -5,7 +5,9 @@ set(libdir ${CMAKE_INSTALL_LIBDIR})
 install(FILES include/furrow.h fortran/furrow.F90 TYPE INCLUDE)
 install(DIRECTORY share/metrics DESTINATION ${CMAKE_INSTALL_DATADIR}/furrow)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
-install(DIRECTORY docs share/examples TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+# Where the pages' links expect them.
+install(DIRECTORY share/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/share)
 
 if(TARGET furrow_fortran)
   install(TARGETS furrow_fortran)

@@ -12,7 +12,8 @@ struct io_call {
     const void *caller;
     uint64_t start; /* 0 unless it has been entered, and not left */
     uint32_t file, handle;
-    bool is_of_stream; /* those are too many and too short to look for their place in the program */
+    bool is_frequent; /* a stream's transfers and flushes are too many and too short to look for
+                         their place in the program */
 };
 
 /* Declares `call`, which is also left if the thread is cancelled. */
@@ -30,7 +31,7 @@ INLINE void call_drop(struct io_call *call)
 INLINE bool call_enter(struct io_call *call, uint64_t ticks)
 {
     furrow_handle region = region_of(call->function);
-    const void *caller = call->is_of_stream ? call->caller : caller_in_program(call->caller);
+    const void *caller = call->is_frequent ? call->caller : caller_in_program(call->caller);
     call->start = LIKELY(region) ? furrow_wrapper_io_enter(region, caller, ticks) : 0;
     return call->start;
 }

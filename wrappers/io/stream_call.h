@@ -48,7 +48,7 @@ extern THREAD_LOCAL unsigned calls_in_full __attribute__((visibility("hidden")))
 INLINE void stream_describe(struct stream_call *call, struct function *function, const void *caller,
                             FILE *stream)
 {
-    call->io = (struct io_call){.function = function, .caller = caller, .is_of_stream = true};
+    call->io = (struct io_call){.function = function, .caller = caller, .is_frequent = true};
     call->stream = stream;
     call->descriptor = NULL;
     call->is_locked = false;

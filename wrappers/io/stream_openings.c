@@ -60,6 +60,7 @@ static void forget_stream(struct stream_call *call)
     WRAP(int, symbol, #symbol, ROLE_IO_METADATA, (FILE * stream)) \
     {                                                             \
         STREAM_CALL_OF(symbol, stream);                           \
+        call.io.is_frequent = false;                              \
         forget_stream(&call);                                     \
         int result = REAL(symbol)(stream);                        \
         call_end(&call.io, IO_OTHER);                             \

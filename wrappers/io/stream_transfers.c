@@ -1,6 +1,8 @@
 /* stdio calls that move data. */
 #include "stream_call.h"
 
+#include <ctype.h>
+
 #include <stdarg.h>
 #include <sys/param.h>
 
@@ -159,23 +161,52 @@ GET_DELIMITED(getline, "getline", (size_t * room), (room))
 GET_DELIMITED(getdelim, "getdelim", (size_t * room, int end), (room, end))
 GET_DELIMITED(__getdelim, "getline", (size_t * room, int end), (room, end)) /* inlined */
 
+/* The most words that scanning could pass: SIZE_MAX if a conversion goes on over blanks, and 0 if
+ * all are short, as numbers are. */
+static size_t most_long_words(const char *format)
+{
+    bool has_word = false;
+    for (const char *next = format; (next = strchr(next, '%')); next += *next != '\0') {
+        size_t modifiers = strspn(++next, "0123456789*$'mhlLjztqI");
+        next += modifiers;
+        if (*next == '[' || (*next == 'c' && modifiers))
+            return SIZE_MAX;
+        has_word |= *next == 's';
+    }
+    return has_word ? strlen(format) : 0;
+}
+
+static bool may_pass_whole_buffer(const FILE *stream, const char *format)
+{
+    if (stream->_IO_buf_end - stream->_IO_buf_base <= 1)
+        return true;
+    size_t words = most_long_words(format);
+    const char *next = stream->_IO_read_ptr;
+    for (; words && words != SIZE_MAX && next + 1 < stream->_IO_read_end; next++)
+        words -= !isspace((unsigned char)next[0]) && isspace((unsigned char)next[1]);
+    return words;
+}
+
 /* scanf() does not say how much it has read. The pointers do, unless it has gone through a whole
- * buffer, as it may for a text; that is worth the system calls of asking for the position. */
+ * buffer; that is worth the system calls of asking for the position. */
 static void begin_scan(struct stream_call *call, const char *format)
 {
     begin_transfer(call, IO_READ, LOCKS, 1);
     if (!call->descriptor)
         return;
     call->read_end = call->stream->_IO_read_end;
-    call->position = strpbrk(format, "s[c") ? stream_position(call->stream) : -1;
+    call->position =
+        may_pass_whole_buffer(call->stream, format) ? stream_position(call->stream) : -1;
 }
 
-static uint64_t bytes_scanned(const struct stream_call *call)
+/* A pipe may fill the buffer to the same end again, but a conversion takes at least a byte. */
+static uint64_t bytes_scanned(const struct stream_call *call, int conversions)
 {
     FILE *stream = call->stream;
     const char *before = call->before, *after = stream->_IO_read_ptr, *end = call->read_end;
     off_t position = call->position < 0 ? -1 : stream_position(stream);
-    bool is_same_buffer = stream->_IO_read_end == end && after >= before && before != end;
+    bool is_same_buffer =
+        stream->_IO_read_end == end && after - before >= MAX(conversions, 0) && before != end;
     off_t moved = position >= 0    ? position - call->position
                   : is_same_buffer ? after - before
                                    : (end - before) + (after - stream->_IO_read_base);
@@ -194,7 +225,7 @@ static void begin_formatted(struct stream_call *call, enum io_operation operatio
 static void end_formatted(struct stream_call *call, enum io_operation operation, int result)
 {
     end_transfer(call, operation, 0,
-                 operation == IO_READ ? bytes_scanned(call) : (uint64_t)MAX(result, 0));
+                 operation == IO_READ ? bytes_scanned(call, result) : (uint64_t)MAX(result, 0));
 }
 
 #define FORMAT(operation, symbol, list_symbol, stream, arguments) \

@@ -12,7 +12,18 @@ struct tool_settings {
     bool requires_global_fencing;
 };
 
+enum { DEEPEST_SPAN = 64, PUSHED = 0 };
+
 static bool is_on;
+
+/* A thread's open regions and sections. */
+static __thread struct {
+    unsigned count;
+    struct span {
+        furrow_handle region;
+        uint32_t section; /* or PUSHED */
+    } list[DEEPEST_SPAN];
+} spans;
 
 static furrow_handle region_named(const char *label, enum region_role role)
 {
@@ -59,14 +70,44 @@ SPAN(parallel_reduce, ROLE_KOKKOS_KERNEL)
 SPAN(parallel_scan, ROLE_KOKKOS_KERNEL)
 SPAN(fence, ROLE_KOKKOS_FENCE)
 
+static void open_span(furrow_handle region, uint32_t section)
+{
+    if (spans.count < DEEPEST_SPAN)
+        spans.list[spans.count] = (struct span){region, section};
+    spans.count++;
+    furrow_wrapper_enter(region, NULL, furrow_wrapper_now());
+}
+
+/* Sections need not nest. What began later is interrupted, and goes on as another call. */
+static void close_span(uint32_t section)
+{
+    uint64_t now = furrow_wrapper_now();
+    if (spans.count > DEEPEST_SPAN) {
+        spans.count--;
+        furrow_wrapper_leave_role(ROLE_KOKKOS_REGION, now);
+        return;
+    }
+    unsigned after = spans.count;
+    while (after && spans.list[after - 1].section != section)
+        after--;
+    if (!after)
+        return;
+    for (unsigned i = spans.count--; i >= after; i--)
+        furrow_wrapper_leave(spans.list[i - 1].region, now);
+    for (unsigned i = after - 1; i < spans.count; i++) {
+        spans.list[i] = spans.list[i + 1];
+        furrow_wrapper_enter(spans.list[i].region, NULL, now);
+    }
+}
+
 EXPORT void kokkosp_push_profile_region(const char *label)
 {
-    begin(label, ROLE_KOKKOS_REGION);
+    open_span(region_named(label, ROLE_KOKKOS_REGION), PUSHED);
 }
 
 EXPORT void kokkosp_pop_profile_region(void)
 {
-    furrow_wrapper_leave_role(ROLE_KOKKOS_REGION, furrow_wrapper_now());
+    close_span(PUSHED);
 }
 
 EXPORT void kokkosp_begin_deep_copy(struct space to_space, const char *to_label, const void *to,
@@ -108,13 +149,14 @@ EXPORT void kokkosp_create_profile_section(const char *label, uint32_t *id)
 EXPORT void kokkosp_start_profile_section(uint32_t id)
 {
     const uint64_t *cell = section_cell(id);
-    furrow_wrapper_enter(cell ? (furrow_handle)*cell : NULL, NULL, furrow_wrapper_now());
+    if (cell)
+        open_span((furrow_handle)*cell, id);
 }
 
 EXPORT void kokkosp_stop_profile_section(uint32_t id)
 {
-    const uint64_t *cell = section_cell(id);
-    end(cell ? *cell : 0);
+    if (id != PUSHED)
+        close_span(id);
 }
 
 EXPORT void kokkosp_profile_event(const char *text)

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <link.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum mode mode = MODE_UNRESOLVED;
@@ -93,9 +94,11 @@ EXPORT void *calloc(size_t count, size_t size)
     return WATCHED(real.calloc(count, size), count * size);
 }
 
+/* For this function's sake, an aligned new rounds its size up. */
 EXPORT void *aligned_alloc(size_t alignment, size_t size)
 {
-    return WATCHED(real.aligned_alloc(alignment, size), size);
+    return WATCHED(real.aligned_alloc(alignment, size),
+                   watch.outer.pc && size - watch.asked < alignment ? watch.asked : size);
 }
 
 EXPORT void *memalign(size_t alignment, size_t size)
@@ -170,10 +173,40 @@ static const char *find_rival(void)
 
 static const char *rival;
 
+static void begin_child(void)
+{
+    backlog_begin_child();
+    PUBLISH(mode, MODE_BACKLOG);
+}
+
 static void switch_on(void)
 {
     furrow_wrapper_heap_begin(rival);
+    pthread_atfork(NULL, NULL, begin_child);
     PUBLISH(mode, MODE_ON);
+}
+
+/* False if the mode was another. */
+static bool end_backlog(enum mode next)
+{
+    enum mode undecided = MODE_BACKLOG;
+    return __atomic_compare_exchange_n(&mode, &undecided, next, false, __ATOMIC_ACQ_REL,
+                                       __ATOMIC_ACQUIRE);
+}
+
+static void catch_up_in_child(size_t size)
+{
+    if (backlog_child_is_at_work(size) && end_backlog(MODE_ON))
+        backlog_replay();
+}
+
+void tell_allocated_early(const void *block, size_t size, struct heap_caller caller)
+{
+    catch_up_in_child(size);
+    if (OBSERVE(mode) == MODE_ON)
+        furrow_wrapper_allocated(block, size, caller);
+    else
+        backlog_allocated(block, size, caller.pc);
 }
 
 __attribute__((constructor)) static void offer(void)
@@ -186,14 +219,13 @@ __attribute__((constructor)) static void offer(void)
     rival = find_rival();
     watch.is_inside = false;
     furrow_wrapper_offer(OPTION_memory, switch_on);
-    enum mode undecided = MODE_BACKLOG;
-    if (!__atomic_compare_exchange_n(&mode, &undecided, MODE_OFF, false, __ATOMIC_ACQ_REL,
-                                     __ATOMIC_ACQUIRE))
+    if (!end_backlog(MODE_OFF))
         backlog_replay();
     errno = saved_errno;
 }
 
 __attribute__((destructor)) static void show_last_size(void)
 {
+    catch_up_in_child(0);
     furrow_wrapper_heap_end();
 }

@@ -1,6 +1,7 @@
 /* C++'s new and delete. The real ones do all the work, so handlers and exceptions are theirs.
  * Usually they call malloc and free; those of an allocator such as jemalloc do not. */
 #include "watch.h"
+#include "withdraw.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -31,19 +32,23 @@ static void *reals[FORM_COUNT];
 extern void *_ZSt15get_new_handlerv(void) __attribute__((weak, visibility("default")));
 __attribute__((used)) static void *(*const get_new_handler)(void) = _ZSt15get_new_handlerv;
 
+/* In a C program, such as Python, these would come before the operators that a plug-in brings.
+ * Its blocks are still seen in malloc. */
 void operators_resolve(void)
 {
+    bool has_real = dlsym(RTLD_NEXT, names[0]);
+    bool is_needed = has_real || furrow_wrapper_others_have_symbol("_Zn", names) ||
+                     furrow_wrapper_others_have_symbol("_Zd", names);
     for (enum form form = 0; form < FORM_COUNT; form++) {
-        void *real = dlsym(RTLD_NEXT, names[form]);
-        if (!real) {
-            dlerror();
-            return;
-        }
-        PUBLISH(reals[form], real);
+        if (has_real)
+            PUBLISH(reals[form], dlsym(RTLD_NEXT, names[form]));
+        else if (!is_needed)
+            withdraw_symbol(names[form]);
     }
+    dlerror();
 }
 
-/* A C program, such as Python, loads C++ code without making its library visible to others. */
+/* For a call before the constructor, or if the linker left out the C++ library for these. */
 __attribute__((noinline)) static void *resolve_late(enum form form)
 {
     int saved_errno = errno;
@@ -78,6 +83,7 @@ static void *watch_new(size_t size, uintptr_t second, uintptr_t third, new_form 
     if (watch.is_inside || is_nested(caller))
         return real(size, second, third);
     watch.outer = caller;
+    watch.asked = size;
     void *block = real(size, second, third);
     bool has_passed_malloc = !watch.outer.pc;
     watch.outer.pc = 0;

@@ -14,17 +14,20 @@ struct watch {
     bool is_inside; /* the real allocator, whose functions may call each other */
     /* Of a function such as strdup(), for the malloc() that this calls. No pc otherwise. */
     struct heap_caller outer;
+    size_t asked; /* of new */
 };
 
 extern HIDDEN enum mode mode;
 extern HIDDEN __thread struct watch watch __attribute__((tls_model("initial-exec")));
+
+void tell_allocated_early(const void *block, size_t size, struct heap_caller caller);
 
 static inline void tell_allocated(const void *block, size_t size, struct heap_caller caller)
 {
     if (__builtin_expect(OBSERVE(mode) == MODE_ON, 1))
         furrow_wrapper_allocated(block, size, caller);
     else
-        backlog_allocated(block, size, caller.pc);
+        tell_allocated_early(block, size, caller);
 }
 
 static inline struct heap_block tell_freeing(const void *block)
@@ -33,7 +36,7 @@ static inline struct heap_block tell_freeing(const void *block)
                                                          : backlog_freeing(block);
 }
 
-/* Finds the real new and delete, if the program has any yet. */
+/* Finds the real new and delete, or steps back if the program has none. */
 void operators_resolve(void);
 
 #endif

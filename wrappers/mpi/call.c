@@ -6,11 +6,24 @@ bool is_threaded;
 pthread_mutex_t wrappers_lock = PTHREAD_MUTEX_INITIALIZER;
 THREAD_LOCAL bool is_inside_mpi;
 
-void entry_prepare(const struct entry *entry)
+static bool asks_for_state(const struct entry *entry)
+{
+    return entry->binding == BINDING_C && (strcmp(entry->symbol, "MPI_Initialized") == 0 ||
+                                           strcmp(entry->symbol, "MPI_Finalized") == 0);
+}
+
+bool entry_prepare(const struct entry *entry, const word *words)
 {
     int cause = errno;
     const struct function *function = entry->function;
-    void *real = library_require(entry->profiling_symbol, entry->symbol);
+    void *real = library_find_either(entry->profiling_symbol, entry->symbol);
+    /* A library that only looks whether there is an MPI has found these wrappers. */
+    if (!real && asks_for_state(entry)) {
+        *(int *)words[0] = false;
+        errno = cause;
+        return false;
+    }
+    real = real ? real : library_require(entry->profiling_symbol);
     bool is_recording = furrow_wrapper_is_recording();
     bool fits = library_fits();
     furrow_handle region = fits ? furrow_wrapper_region(function->name, function->role) : NULL;
@@ -28,6 +41,7 @@ void entry_prepare(const struct entry *entry)
     }
     pthread_mutex_unlock(&preparing);
     errno = cause;
+    return true;
 }
 
 word call_real(const struct entry *entry, const word *words)

@@ -28,7 +28,8 @@ static inline double as_double(word result)
     return value;
 }
 
-void entry_prepare(const struct entry *entry);
+/* False if there is no MPI, and it has answered the call itself. */
+bool entry_prepare(const struct entry *entry, const word *words);
 
 /* All that an entry point does. A double comes back as its bits. */
 word intercept(const struct entry *entry, word *words, const void *caller);
@@ -130,8 +131,8 @@ ALWAYS_INLINE bool is_known_own_call(const struct entry_state *state, const void
 ALWAYS_INLINE word intercept_inline(const struct entry *entry, const struct meaning *meaning,
                                     word *words, const void *caller)
 {
-    if (UNLIKELY(!OBSERVE(entry->state->real)))
-        entry_prepare(entry);
+    if (UNLIKELY(!OBSERVE(entry->state->real)) && !entry_prepare(entry, words))
+        return MPI_SUCCESS;
     bool was_inside = is_inside_mpi;
     if (UNLIKELY(entry->state->is_passed_on))
         return forward(entry, words);

@@ -44,16 +44,21 @@ void *library_find(const char *symbol)
     return find_in(RTLD_DEFAULT, symbol);
 }
 
-void *library_require(const char *symbol, const char *wrapped_symbol)
+void *library_find_either(const char *symbol, const char *wrapped_symbol)
 {
     void *found = library_find(symbol);
-    if (!found && wrapped_symbol)
-        found = find_in(RTLD_NEXT, wrapped_symbol);
+    return found ? found : find_in(RTLD_NEXT, wrapped_symbol);
+}
+
+void *library_require(const char *symbol)
+{
+    void *found = library_find(symbol);
     if (found)
         return found;
     dprintf(STDERR_FILENO,
             "furrow: no shared library of this program has %s. Link it with MPI's compiler "
-            "wrapper and `pkg-config --libs furrow-mpi`\n",
+            "wrapper and `pkg-config --libs furrow-mpi`, or if it is to run without MPI, use "
+            "`furrow run --mpi=none`\n",
             symbol);
     _exit(EXIT_CANNOT);
 }
@@ -64,7 +69,10 @@ bool library_fits(void)
     static enum { UNKNOWN, FITS, DIFFERS } verdict;
     if (OBSERVE(verdict) != UNKNOWN)
         return OBSERVE(verdict) == FITS;
-    const char *file = file_holding(library_require("PMPI_Init", NULL));
+    const void *init = library_find("PMPI_Init");
+    if (!init) /* stubs for a serial build */
+        return false;
+    const char *file = file_holding(init);
     const char *number = strstr(file, ".so.");
     bool is_open_mpi = library_find("ompi_mpi_comm_world");
     bool fits = is_open_mpi == (strcmp(MPI_FAMILY, "openmpi") == 0) &&

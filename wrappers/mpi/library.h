@@ -28,8 +28,11 @@ void library_find_sentinels(enum binding binding);
 /* NULL if no loaded library has it. */
 void *library_find(const char *symbol);
 
-/* The first of the two names that MPI defines. Without either, the program cannot go on. */
-void *library_require(const char *symbol, const char *wrapped_symbol);
+/* MPI's own definition of either. */
+void *library_find_either(const char *symbol, const char *wrapped_symbol);
+
+/* Without it, the program cannot go on. */
+void *library_require(const char *symbol);
 
 /* False, after saying so once, if the program's MPI is not the one that this was built for. */
 bool library_fits(void);
@@ -58,7 +61,7 @@ static inline bool library_holds(const void *code)
         static void *cache;                                      \
         void *found = __atomic_load_n(&cache, __ATOMIC_RELAXED); \
         if (UNLIKELY(!found)) {                                  \
-            found = library_require(symbol, NULL);               \
+            found = library_require(symbol);                     \
             __atomic_store_n(&cache, found, __ATOMIC_RELAXED);   \
         }                                                        \
         found;                                                   \

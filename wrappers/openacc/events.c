@@ -73,19 +73,25 @@ static void on_end(acc_prof_info *info, acc_event_info *event, acc_api_info *api
         furrow_wrapper_leave(open.regions[open.depth], furrow_wrapper_now());
 }
 
+static acc_prof_reg add_callback;
+
+static void register_callbacks(void)
+{
+    for (acc_event_t event = acc_ev_none; event < acc_ev_last; event++) {
+        if (activities[event].name) {
+            add_callback(event, on_start, acc_reg);
+            add_callback(event + 1, on_end, acc_reg);
+        }
+    }
+}
+
 /* Called by OpenACC's runtime if ACC_PROFLIB names this module, and by Furrow's in a linked
- * program. Any program with libgomp may get here, so nothing is recorded yet. */
+ * program. Any program with libgomp may get here, so nothing is recorded yet, and what the runtime
+ * allocates for this is not the program's. */
 EXPORT void acc_register_library(acc_prof_reg add, acc_prof_reg remove,
                                  acc_prof_lookup_func look_up)
 {
-    static bool is_registered;
     (void)remove, (void)look_up;
-    if (__atomic_test_and_set(&is_registered, __ATOMIC_RELAXED))
-        return;
-    for (acc_event_t event = acc_ev_none; event < acc_ev_last; event++) {
-        if (activities[event].name) {
-            add(event, on_start, acc_reg);
-            add(event + 1, on_end, acc_reg);
-        }
-    }
+    if (!__atomic_exchange_n(&add_callback, add, __ATOMIC_RELAXED))
+        furrow_wrapper_do_own(register_callbacks);
 }

@@ -1,6 +1,7 @@
 #include "gomp_runtime.h"
 
 #include "base/compiler.h"
+#include "runtime/wrapper_heap.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -118,8 +119,10 @@ const struct gomp_runtime *gomp_runtime_for(const void *code)
         if ((uintptr_t)code - user->start < user->end - user->start)
             return &user->runtime;
     int saved_errno = errno;
+    furrow_wrapper_heap_hide(true);
     runtime = look_up(code);
     dlerror();
+    furrow_wrapper_heap_hide(false);
     errno = saved_errno;
     return runtime;
 }

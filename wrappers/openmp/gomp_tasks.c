@@ -70,16 +70,28 @@ static word stand_in_for(word body, const void *caller)
     return body;
 }
 
-#define CREATOR(name, length)                                               \
+enum { FLAG_DEPEND = 1 << 3, FLAG_NO_GROUP = 1 << 11 };
+
+/* `wait` is what the call does before it returns, or CONSTRUCT_COUNT. */
+#define CREATOR(name, length, wait)                                         \
     EXPORT word name(WORDS_##length(word))                                  \
     {                                                                       \
         const struct gomp_runtime *runtime = gomp_runtime_for(place_of(a)); \
-        if (runtime->is_recorded)                                           \
-            a = stand_in_for(a, __builtin_return_address(0));               \
-        return PASS_ON(runtime, ENTRY_##name, length);                      \
+        if (!runtime->is_recorded)                                          \
+            return PASS_ON(runtime, ENTRY_##name, length);                  \
+        const void *body = place_of(a);                                     \
+        enum construct construct = wait;                                    \
+        a = stand_in_for(a, __builtin_return_address(0));                   \
+        if (construct == CONSTRUCT_COUNT)                                   \
+            return PASS_ON(runtime, ENTRY_##name, length);                  \
+        construct_enter(construct, body, furrow_wrapper_now());             \
+        word result = PASS_ON(runtime, ENTRY_##name, length);               \
+        construct_leave(construct, furrow_wrapper_now());                   \
+        return result;                                                      \
     }
 
-/* Before gcc 11 it had 9. The tenth is then the padding that keeps the stack aligned. */
-CREATOR(GOMP_task, 10)
-CREATOR(GOMP_taskloop, 11)
-CREATOR(GOMP_taskloop_ull, 11)
+/* Before gcc 11 it had 9. The tenth is then the padding that keeps the stack aligned. A task that
+ * may not be deferred (`f`) waits for those that it depends on. */
+CREATOR(GOMP_task, 10, !(uint8_t)f && (g & FLAG_DEPEND) ? CONSTRUCT_TASKWAIT : CONSTRUCT_COUNT)
+CREATOR(GOMP_taskloop, 11, (f & FLAG_NO_GROUP) ? CONSTRUCT_COUNT : CONSTRUCT_TASKGROUP)
+CREATOR(GOMP_taskloop_ull, 11, (f & FLAG_NO_GROUP) ? CONSTRUCT_COUNT : CONSTRUCT_TASKGROUP)

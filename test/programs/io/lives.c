@@ -247,6 +247,28 @@ static void paused(void)
     CHECK(fclose(stream) == 0);
 }
 
+static void scans(void)
+{
+    if (count)
+        setvbuf(stdin, NULL, _IONBF, 0);
+    for (int number; scanf("%d", &number) == 1;)
+        KEEP(number);
+}
+
+/* Opening a FIFO waits for its other end. */
+static void odd_files(void)
+{
+    char name[1024] = "";
+    CHECK(mkfifo("slow", 0600) == 0);
+    CHECK(system("sleep 0.3 && : >slow &") == 0); // NOLINT(cert-env33-c)
+    for (int i = 0; i < 2; i++)
+        CHECK(close(open(i ? "slow" : "r\xe9sultat", O_RDONLY | O_CREAT, 0600)) == 0);
+    memset(name, 'x', 250);
+    for (int i = 0; i < 3; i++)
+        CHECK(mkdir(name, 0700) == 0 && chdir(name) == 0);
+    CHECK(write(open("deep", O_WRONLY | O_CREAT, 0600), bytes, 5) == 5);
+}
+
 UNSEEN int main(int argc, char **argv)
 {
     count = number_argument(argc, argv, 1);
@@ -262,5 +284,7 @@ UNSEEN int main(int argc, char **argv)
     SCENARIO(signals);
     SCENARIO(children);
     SCENARIO(paused);
+    SCENARIO(scans);
+    SCENARIO(odd_files);
     return 0;
 }

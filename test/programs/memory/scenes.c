@@ -242,6 +242,7 @@ static void forks(void)
     }
     wait(NULL);
     if (fork() == 0) {
+        kept = crumb(); /* too little to start its recording */
         kept = halo();
         free(inherited);
         kept = crumb();

@@ -16,7 +16,9 @@ static void compute()
 
     Kokkos::Profiling::ProfilingSection section("results");
     double sum = 0;
+    Kokkos::Profiling::pushRegion("setup");
     section.start();
+    Kokkos::Profiling::popRegion();
     Kokkos::parallel_reduce(
         "sum, \"all\"", size, KOKKOS_LAMBDA(int i, double &part) { part += to(i); }, sum);
     section.stop();

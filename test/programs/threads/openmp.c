@@ -1,6 +1,7 @@
 /* The comments name the lines that the tests look for. */
 #include "runtime/scenario.h"
 
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 #include <signal.h>
@@ -232,6 +233,43 @@ NOINLINE static void exits_inside(void)
     }
 }
 
+/* libgomp ends the threads that the smaller team leaves over, and starts new ones. */
+NOINLINE static void alternates(void)
+{
+    for (volatile int i = 0; i < 12; i++) {
+#pragma omp parallel num_threads(i % 2 ? 2 : 4)
+        nap(20);
+    }
+}
+
+NOINLINE static void waits_for_a_taskloop(void)
+{
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    {
+        int creator = omp_get_thread_num(), has_begun = 0;
+#pragma omp taskloop num_tasks(2) shared(has_begun)
+        for (int i = 0; i < 2; i++) {
+            if (omp_get_thread_num() != creator) {
+                __atomic_store_n(&has_begun, 1, __ATOMIC_RELAXED);
+                nap(200);
+            }
+            while (!__atomic_load_n(&has_begun, __ATOMIC_RELAXED))
+                nap(1);
+        }
+    }
+}
+
+NOINLINE static void paused(void)
+{
+    void (*control)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "furrow_pause");
+    control();
+    region(2);
+    control = (void (*)(void))dlsym(RTLD_DEFAULT, "furrow_resume");
+    control();
+    region(2);
+}
+
 int main(int argc, char **argv)
 {
     count = number_argument(argc, argv, 8);
@@ -250,5 +288,8 @@ int main(int argc, char **argv)
     SCENARIO(masters);
     SCENARIO(shares_its_frame);
     SCENARIO(exits_inside);
+    SCENARIO(alternates);
+    SCENARIO(waits_for_a_taskloop);
+    SCENARIO(paused);
     return 0;
 }
