@@ -28,6 +28,12 @@ FEATURES = [
     ("100,000 pauses", "pauses"),
     ("100,000 calls of `furrow_get_stack`", "stacks"),
 ]
+RESOURCES = [
+    ("100,000 files", "files", 100_000, "--io", "--io --io-paths"),
+    ("A million blocks with a stack each", "blocks", 10**6, "--memory", "--heap-peak --unfreed"),
+    ("500,000 parallel regions", "regions", 500_000, "--openmp", "--openmp"),
+    ("A million tasks", "tasks", 10**6, "--openmp", "--openmp"),
+]
 
 
 def expect_regions(case, least):
@@ -167,6 +173,16 @@ def features(bench):
         case.discard()
 
 
+def resources(bench):
+    program = bench.build("resources.c", "resources", "-fopenmp", HERE / "programs/resources.c")
+    for title, shape, size, option, views in RESOURCES:
+        case = Input(bench, title, size)
+        yield from case.record(f"`furrow run {option}`", shape_command(
+            [bench.prefix / "bin/furrow", "run", option, "--", program], shape))
+        yield from case.read(["report RUN", f"report {views} RUN", *TRACE_READERS])
+        case.discard()
+
+
 def messages(bench):
     source = HERE / "programs/made_up_job.c"
     writer = bench.build(source, "made_up_job", source,
@@ -187,7 +203,7 @@ def without_input(bench):
 
 
 PARTS = [functions, filter_files, hot_functions, debug_information, libraries, shapes, crowds,
-         features, messages, without_input]
+         features, resources, messages, without_input]
 
 
 def measure(bench):
