@@ -15,7 +15,7 @@ static const struct option long_options[] = {
     {"weak", no_argument, NULL, OPTION_WEAK},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"help", no_argument, NULL, 'h'},
-    {0}};
+    {}};
 
 struct request {
     struct analysis_options options;

@@ -16,7 +16,7 @@ enum { OPTION_PROCESS = 256, OPTION_THREAD, OPTION_MATCH, OPTION_DEPTH, OPTION_O
     {"match", required_argument, NULL, OPTION_MATCH},     \
     {"depth", required_argument, NULL, OPTION_DEPTH},     \
     {"help", no_argument, NULL, 'h'},                     \
-    {0}
+    {}
 /* clang-format on */
 
 /* An option as the user gave it. */

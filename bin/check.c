@@ -10,7 +10,7 @@ static const struct option long_options[] = {
     {"clock-error", required_argument, NULL, OPTION_CLOCK_ERROR},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"help", no_argument, NULL, 'h'},
-    {0}};
+    {}};
 
 struct request {
     struct check_options options;
@@ -52,7 +52,7 @@ static bool run(void *data, const char *path, struct error *error)
 int command_check(int argc, char **argv)
 {
     static const struct run_command command = {usage_check, long_options, take, run};
-    struct request request = {0};
-    int status = run_command_line(&command, &request, &(struct selection){0}, argc, argv);
+    struct request request = {};
+    int status = run_command_line(&command, &request, &(struct selection){}, argc, argv);
     return request.has_faults ? EXIT_ANSWER_IS_NO : status;
 }

@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -33,7 +32,7 @@ char *child_output(char *const *command, int stream)
     close(ends[1]);
     FILE *output = must(fdopen(ends[0], "r"));
     char *text = NULL;
-    if (getdelim(&text, &(size_t){0}, '\0', output) < 0) {
+    if (getdelim(&text, &(size_t){}, '\0', output) < 0) {
         free(text);
         text = copy_text("");
     }

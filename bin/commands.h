@@ -2,8 +2,6 @@
 #ifndef FURROW_BIN_COMMANDS_H
 #define FURROW_BIN_COMMANDS_H
 
-#include <stdbool.h>
-
 int command_wrap(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_report(int argc, char **argv);

@@ -31,9 +31,8 @@ static int print_member(const struct option_row *option, const struct settings *
     return columns;
 }
 
-static int print_defaults(const char *path)
+static int print_defaults(const char *)
 {
-    (void)path;
     struct settings settings;
     settings_set_defaults(&settings);
     puts("// Furrow's settings. Name this file in " SETTINGS_FILE_VARIABLE
@@ -71,7 +70,7 @@ static void check_metrics(struct settings *settings, const char *path,
 
 static int check_filter(const char *path, struct complaints *complaints)
 {
-    struct filter_file file = {0};
+    struct filter_file file = {};
     enum filter_outcome outcome = filter_file_read(&file, path, complaints);
     filter_file_free(&file);
     if (outcome == FILTER_NO_MEMORY)

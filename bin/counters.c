@@ -81,7 +81,7 @@ int command_counters(int argc, char **argv)
     static const struct option options[] = {{"metrics", required_argument, NULL, 'm'},
                                             {"multiplex", no_argument, NULL, 'x'},
                                             {"help", no_argument, NULL, 'h'},
-                                            {0}};
+                                            {}};
     static struct settings settings;
     settings_set_defaults(&settings);
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {

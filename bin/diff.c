@@ -30,7 +30,7 @@ static const struct option long_options[] = {
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"width", required_argument, NULL, OPTION_WIDTH},
     {"help", no_argument, NULL, 'h'},
-    {0}};
+    {}};
 
 struct request {
     struct diff diff;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct wrapper wrappers[] = {BUILD_MPI_WRAPPERS{0}};
+const struct wrapper wrappers[] = {BUILD_MPI_WRAPPERS{}};
 
 /* libmpi.so.40, libmpich.so.12, libmpi_cray.so.12; but not libmpir.so.23, nor libmpiwrap.so. */
 bool names_mpi(const char *file)

@@ -212,9 +212,8 @@ static bool preload_all(const struct settings *settings, const struct wrapper *w
     return is_set;
 }
 
-static void ignore(const char *sentence)
+static void ignore(const char *)
 {
-    (void)sentence;
 }
 
 /* The options are in the environment by now. The program's runtime is the one to complain. */
@@ -231,8 +230,8 @@ static const struct settings *settle(struct settings *settings)
 
 int command_run(int argc, char **argv)
 {
-    struct request request = {0};
-    struct program program = {0};
+    struct request request = {};
+    struct program program = {};
     const struct wrapper *wrapper;
     struct error error;
     if (parse(&request, argc, argv, &error) && !request.wants_help &&

@@ -7,7 +7,7 @@
 bool timeline_open(struct timeline *timeline, const char *path, enum run_need need,
                    struct error *error)
 {
-    *timeline = (struct timeline){0};
+    *timeline = (struct timeline){};
     struct run *run = &timeline->run;
     if (!run_open(run, path, need, error))
         return false;
@@ -32,6 +32,6 @@ void timeline_close(struct timeline *timeline)
 
 bool take_duration(const struct argument *argument, uint64_t *ns)
 {
-    return type_DURATION.parse(argument->value, ns, &(struct short_text){0}) ||
+    return type_DURATION.parse(argument->value, ns, &(struct short_text){}) ||
            reject_value(argument, "a time such as 1.5 (seconds), 20ms, 300us or 2min");
 }

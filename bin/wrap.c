@@ -165,9 +165,8 @@ static void print_for_shell(const char *word)
     }
 }
 
-static bool show(struct plan *plan, struct error *error)
+static bool show(struct plan *plan, struct error *)
 {
-    (void)error;
     build_command(plan);
     for (char **word = plan->command.list; *word; word++) {
         print_for_shell(*word);
@@ -176,9 +175,8 @@ static bool show(struct plan *plan, struct error *error)
     return true;
 }
 
-static bool print_flags(struct plan *plan, struct error *error)
+static bool print_flags(struct plan *plan, struct error *)
 {
-    (void)error;
     plan->compiler = compiler_identify(&plan->job, plan->probe);
     add_instrumentation(plan);
     for (size_t i = 0; i < plan->command.count; i++)
@@ -219,7 +217,7 @@ int command_wrap(int argc, char **argv)
         fputs(usage_wrap, stdout);
         return EXIT_FINE;
     }
-    struct plan plan = {0};
+    struct plan plan = {};
     struct error error;
     bool is_done = wrap(argv + 1, &plan, &error);
     if (!is_done)

@@ -8,7 +8,7 @@ endif()
 if(FURROW_FUZZ)
   file(GLOB sources CONFIGURE_DEPENDS fuzz/*.c)
   foreach(source ${sources})
-    get_filename_component(name ${source} NAME_WE)
+    cmake_path(GET source STEM name)
     add_executable(fuzz-${name} ${source})
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
     target_link_libraries(fuzz-${name} PRIVATE furrow_finish furrow_report furrow_trace

@@ -153,6 +153,8 @@ class Lab:
         self.env = {name: value for name, value in os.environ.items()
                     if not name.startswith("FURROW_")}
         self.env["PATH"] = f"{prefix}/bin:{self.env['PATH']}"
+        # nvcc refuses a compiler that is newer than its toolkit, so it gets the system's.
+        self.env.setdefault("NVCC_CCBIN", "/usr/bin/g++")
         self.env["PKG_CONFIG_PATH"] = str(next(prefix.rglob("furrow.pc")).parent)
 
     def close(self):

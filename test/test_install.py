@@ -63,7 +63,7 @@ def test_cmake_links_wrappers_that_only_libraries_call(lab):
     (lab.directory / "app.cpp").write_text(
         '#include <fstream>\nint main() { std::ofstream("written") << "text"; }\n')
     (lab.directory / "CMakeLists.txt").write_text(f"""
-        cmake_minimum_required(VERSION 3.18)
+        cmake_minimum_required(VERSION 4.4)
         project(App CXX)
         find_package(Furrow REQUIRED)
         add_executable(app app.cpp)

@@ -117,7 +117,7 @@ def run_fortran(lab, text):
 
 def run_cmake(lab, text):
     target = "" if "add_executable" in text else "add_executable(app app.c)\n"
-    save(lab, "CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(App C)\n"
+    save(lab, "CMakeLists.txt", "cmake_minimum_required(VERSION 4.4)\nproject(App C)\n"
          f"{target}{text}")
     run_shell(lab, "cmake -S . -B build && cmake --build build")
     expect_calls(lab, "build/app")

@@ -246,7 +246,7 @@ def check_operators(heap):
     assert "push_back" in vector["via"]
 
 
-CXX_FLAGS = ["-std=c++17", "-fsized-deallocation"]
+CXX_FLAGS = ["-std=c++2b", "-fsized-deallocation"]
 
 
 def test_every_form_of_new(lab, cc):

@@ -33,8 +33,9 @@ def plain(sums):
     merged = Counter()
     for path, value in sums.items():
         names = [name.split(" @")[0] for name in path.split(";")]
-        if not names[-1].startswith("."):
-            merged[";".join(name for name in names if not name.startswith("."))] += value
+        is_body = re.compile(r"^\.|\.omp_outlined").search
+        if not is_body(names[-1]):
+            merged[";".join(name for name in names if not is_body(name))] += value
     return merged
 
 

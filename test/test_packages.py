@@ -58,7 +58,7 @@ def test_fetch_content_with_clang_and_no_optional_part(lab):
         lab.output_of(*git, *command)
     printed = lab.output_of(
         "cmake", "-S", PROGRAMS / "fetch", "-B", "build", f"-DREPOSITORY={repository.as_uri()}",
-        "-DCMAKE_C_COMPILER=clang", "-DCMAKE_INSTALL_PREFIX=installed",
+        "-DCMAKE_C_COMPILER=clang-22", "-DCMAKE_INSTALL_PREFIX=installed",
         *(f"-DFURROW_{part}=OFF" for part in ("CUDA", "FORTRAN", "MPI", "PAPI")),
         "-DFURROW_CMAKE_ARGS=-DFURROW_WERROR=ON;-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1",
         env={"CFLAGS": "-Dprocess=0"}, timeout=600)

@@ -24,12 +24,13 @@ def calls_by_mangled_name(result):
     return calls
 
 
-def demangled(lab, counts):
-    names = lab.run("c++filt", "--no-recurse-limit", input="\n".join(name for name, _ in counts),
-                    check=True).stdout.splitlines()
+def by_address(lab, program, counts):
+    """A function may have several linker's names, of which the tools may pick either."""
+    addresses = {line.split()[-1]: line.split()[0]
+                 for line in lab.output_of("nm", "--defined-only", program).splitlines()}
     calls = Counter()
-    for name, (_, count) in zip(names, counts):
-        calls[name] += count
+    for name, count in counts:
+        calls[addresses.get(name, name)] += count
     return calls
 
 
@@ -61,8 +62,7 @@ def test_an_eigen_sparse_solve_agrees_with_uftrace(lab, cc):
     result = lab.trace("./traced", 3)
     assert result.stdout == peer.stdout
     assert len(rows) > 500
-    # A constructor or destructor has several linker's names, of which the tools may pick either.
-    assert demangled(lab, calls_by_mangled_name(result).items()) \
-        == demangled(lab, [(name, int(count)) for count, name in rows])
+    assert by_address(lab, "alone", calls_by_mangled_name(result).items()) \
+        == by_address(lab, "alone", [(name, int(count)) for count, name in rows])
     assert not [name for name in result.calls() if name.startswith("_Z")]
     assert result.judge()["calls"] == result.calls()

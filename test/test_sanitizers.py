@@ -79,7 +79,7 @@ def write_seeds(lab, corpus):
 
 def test_fuzzing(lab, request):
     names = [path.stem for path in (TESTS / "fuzz").glob("*.c")]
-    built = build(lab, "clang", ["-DFURROW_FUZZ=ON", "-DFURROW_SANITIZE=address,undefined"],
+    built = build(lab, "clang-22", ["-DFURROW_FUZZ=ON", "-DFURROW_SANITIZE=address,undefined"],
                   [f"fuzz-{name}" for name in names])
     for name in names:
         (lab.directory / name).mkdir()

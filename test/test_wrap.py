@@ -220,7 +220,7 @@ def test_autoconf_and_make(lab):
 
 @pytest.mark.parametrize("way", ["function", "compiler"])
 def test_cmake(lab, cc, way):
-    lines = ["cmake_minimum_required(VERSION 3.18)", "project(app C)",
+    lines = ["cmake_minimum_required(VERSION 4.4)", "project(app C)",
              f"add_executable(app {SOURCES}/tree.c)",
              "set_property(TARGET app PROPERTY INTERPROCEDURAL_OPTIMIZATION ON)"]
     if way == "function":

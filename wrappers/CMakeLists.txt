@@ -27,6 +27,6 @@ endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${lists})
-  get_filename_component(directory ${list} DIRECTORY)
+  cmake_path(GET list PARENT_PATH directory)
   add_subdirectory(${directory})
 endforeach()

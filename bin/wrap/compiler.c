@@ -11,7 +11,7 @@
 
 static char *ask(const struct job *job, char *const *question, char *const *more, int stream)
 {
-    struct words command = {0};
+    struct words command = {};
     words_add_all(&command, job->compiler.list);
     words_add_all(&command, job->target.list);
     words_add_all(&command, question);

@@ -116,7 +116,7 @@ static bool names_command(const char *word)
 
 void job_read(struct job *job, char *const *command)
 {
-    *job = (struct job){0};
+    *job = (struct job){};
     do
         words_add(&job->compiler, "%s", *command++);
     while (*command && names_command(*command));

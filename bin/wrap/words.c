@@ -32,7 +32,7 @@ void words_free(struct words *words)
     for (size_t i = 0; i < words->count; i++)
         free(words->list[i]);
     free(words->list);
-    *words = (struct words){0};
+    *words = (struct words){};
 }
 
 bool is_one_of(const char *word, const char *globs)

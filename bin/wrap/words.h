@@ -2,7 +2,6 @@
 #ifndef FURROW_BIN_WRAP_WORDS_H
 #define FURROW_BIN_WRAP_WORDS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct words {

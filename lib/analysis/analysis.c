@@ -25,7 +25,7 @@ static bool model_open(struct model *model, const char *anchor_path, uint64_t cl
         return false;
     }
     size_t size = (model->trace.location_count + 1) * sizeof(struct strand);
-    model->strands = memset(must(aligned_alloc(_Alignof(struct strand), size)), 0, size);
+    model->strands = memset(must(aligned_alloc(alignof(struct strand), size)), 0, size);
     model->traffic = traffic_open(&model->trace, &model->scratch);
     clocks_init(&model->clocks, &model->trace, model->profile, clock_error_ns);
     return true;
@@ -214,5 +214,5 @@ void analysis_free(struct analysis *analysis)
     for (uint32_t i = 0; i < analysis->note_count; i++)
         free(analysis->notes[i]);
     free(analysis->notes);
-    *analysis = (struct analysis){0};
+    *analysis = (struct analysis){};
 }

@@ -59,7 +59,7 @@ struct series {
         const char *name;
         struct analysis analysis;
         struct scaling scaling;
-    } * runs;
+    } *runs;
     uint32_t count;
     bool is_weak; /* the problem grows with the number of threads */
 };

@@ -23,7 +23,7 @@ struct inspection {
     uint64_t events, ticks, ns;
     struct call {
         uint64_t region, ns;
-    } * stack;
+    } *stack;
     size_t depth, capacity;
     struct {
         uint64_t count, ns;

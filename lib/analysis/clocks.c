@@ -14,7 +14,7 @@ void clocks_init(struct clocks *clocks, const struct trace *trace, const struct 
 {
     *clocks = (struct clocks){trace, allocate(trace->location_count, sizeof(uint64_t)),
                               MIN(least_ns, LARGEST_ERROR_NS)};
-    struct tally by_process = {0};
+    struct tally by_process = {};
     for (uint32_t i = 0; profile && i < profile->process_count; i++)
         tally_add(&by_process, profile->processes[i].number, 0,
                   MIN(profile->processes[i].clock_error_ns, LARGEST_ERROR_NS));

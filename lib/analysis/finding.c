@@ -46,7 +46,7 @@ void findings_free(struct findings *findings)
 {
     findings_keep(findings, 0);
     free(findings->items);
-    *findings = (struct findings){0};
+    *findings = (struct findings){};
 }
 
 void place_add_call(struct place *place, const char *name)
@@ -96,5 +96,5 @@ void place_free(struct place *place)
     free(place->path);
     free(place->file);
     free(place->ranks);
-    *place = (struct place){0};
+    *place = (struct place){};
 }

@@ -2,7 +2,6 @@
 #ifndef FURROW_ANALYSIS_FINDING_H
 #define FURROW_ANALYSIS_FINDING_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Where something happened. Starts zeroed, which is nowhere. */

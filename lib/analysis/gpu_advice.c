@@ -143,7 +143,7 @@ static void examine_allocations(const struct adviser *adviser,
 
 static void examine_process(struct adviser *adviser, const struct profile_process *process)
 {
-    struct charges of_devices = {0}, of_process = {0};
+    struct charges of_devices = {}, of_process = {};
     gpu_paths_add(&adviser->paths, process);
     examine_work(adviser, process, &of_devices);
     examine_allocations(adviser, process, &of_devices);

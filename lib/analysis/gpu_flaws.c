@@ -110,9 +110,8 @@ static uint64_t tiny_launches(const struct suspect *it)
                : 0;
 }
 
-static char *tiny_evidence(const struct suspect *worst, const struct flaw_sums *sum)
+static char *tiny_evidence(const struct suspect *, const struct flaw_sums *sum)
 {
-    (void)worst;
     return format_text("%s launches of %s each; the device stood idle for %s before them",
                        COUNT(sum->calls), TIME(sum->total_ns / sum->calls),
                        TIME(sum->idle_before_ns));
@@ -131,9 +130,8 @@ static uint64_t small_copies(const struct suspect *it)
                : 0;
 }
 
-static char *copies_evidence(const struct suspect *worst, const struct flaw_sums *sum)
+static char *copies_evidence(const struct suspect *, const struct flaw_sums *sum)
 {
-    (void)worst;
     double per_second = 1e9 * (double)sum->total_size / (double)MAX(sum->total_ns, 1);
     return format_text("%s copies of %s each took %s, at %s/s", COUNT(sum->calls),
                        BYTES(sum->total_size / sum->calls), TIME(sum->total_ns),
@@ -169,9 +167,8 @@ static uint64_t needless_wait(const struct suspect *it)
     return it->work->idle_before_ns;
 }
 
-static char *wait_evidence(const struct suspect *worst, const struct flaw_sums *sum)
+static char *wait_evidence(const struct suspect *, const struct flaw_sums *sum)
 {
-    (void)worst;
     return format_text("%s times it had only kernels to wait for, and a launch came next; the "
                        "device stood idle for %s in between",
                        COUNT(sum->calls), TIME(sum->idle_before_ns));
@@ -210,9 +207,8 @@ static uint64_t span(const struct gpu_device *device)
     return device->sums[GPU_SUM_SPAN];
 }
 
-static uint64_t unlimited(const struct gpu_device *device)
+static uint64_t unlimited(const struct gpu_device *)
 {
-    (void)device;
     return UINT64_MAX;
 }
 

@@ -112,7 +112,7 @@ static void add_finding(const struct model *model, const struct loss *loss,
 void find_waits(struct model *model, const struct analysis_options *options,
                 struct analysis *analysis)
 {
-    struct tally all = {0};
+    struct tally all = {};
     list_losses(model, &all);
     double least_ns = options->min_percent / 100 * (double)all_time(analysis);
     struct loss *losses = NULL;

@@ -35,7 +35,7 @@ struct step {
 
 /* One for each location. Aligned so that threads share no cache line. */
 struct strand {
-    _Alignas(64) struct spool steps;
+    alignas(64) struct spool steps;
     struct call_tree tree; /* its total_ns are self times */
     uint32_t *merged;      /* each node's index in the model's tree */
     struct tally losses;   /* by node and kind of wait */

@@ -66,7 +66,7 @@ static void add_part(struct model *model, const struct tally *path, const struct
 static void walk_from_the_end(struct model *model, struct tally *path)
 {
     uint64_t *reached = allocate(model->trace.location_count, sizeof *reached);
-    struct cursor cursor = {0};
+    struct cursor cursor = {};
     for (uint32_t i = 0; i < model->trace.location_count; i++) {
         const struct strand *strand = &model->strands[i];
         reached[i] = strand->steps.count;
@@ -86,7 +86,7 @@ static void walk_from_the_end(struct model *model, struct tally *path)
 
 void find_critical_path(struct model *model, uint32_t top, struct analysis *analysis)
 {
-    struct tally path = {0}, by_node = {0};
+    struct tally path = {}, by_node = {};
     walk_from_the_end(model, &path);
     uint64_t *node_ns = allocate(model->tree.count, sizeof *node_ns);
     for (uint32_t i = 0; i < path.count; i++) {
@@ -132,7 +132,7 @@ static void blame_wait(struct model *model, uint32_t location, uint64_t index, u
                        struct tally *blame)
 {
     struct step step = step_at(model, location, index);
-    struct tally excess = {0}, balance = {0};
+    struct tally excess = {}, balance = {};
     compare_paths(model, cursor_before(model, step.partner, step.partner_step),
                   cursor_before(model, location, index), &excess, &balance);
     uint64_t total = 0;
@@ -187,7 +187,7 @@ static void blame_location(struct model *model, uint32_t location, struct loss *
 
 void blame_losses(struct model *model, struct loss *losses, uint32_t count)
 {
-    struct keys wanted = {0};
+    struct keys wanted = {};
     for (uint32_t i = 0; i < count; i++)
         keys_add(&wanted, (uint32_t[]){losses[i].sum.what, losses[i].sum.where},
                  sizeof(uint32_t[2]));

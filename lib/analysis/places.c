@@ -19,7 +19,7 @@ static uint32_t *unite_regions(const struct trace *trace)
     const struct definitions *regions = &trace->definitions[DEF_REGION];
     uint32_t *united = allocate(regions->count, sizeof *united);
     uint32_t *firsts = allocate(regions->count, sizeof *firsts);
-    struct keys seen = {0};
+    struct keys seen = {};
     for (uint32_t i = 0; i < regions->count; i++) {
         const struct definition *it = &regions->items[i];
         char *key = format_text("%s\n%s\n%u", it->name, it->region.file, it->region.line);

@@ -36,5 +36,5 @@ void tally_free(struct tally *tally)
 {
     free(tally->sums);
     keys_free(&tally->keys);
-    *tally = (struct tally){0};
+    *tally = (struct tally){};
 }

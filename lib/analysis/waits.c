@@ -91,9 +91,8 @@ static const struct operation *last_by(const struct operation *members, uint32_t
 
 /* Who depends on whom is up to the MPI library, so each member is taken to have waited for the
  * last one that came before it left; but for the root, if that has the data and came later. */
-static void on_collective(void *data, struct operation *members, uint32_t count, uint32_t expected)
+static void on_collective(void *data, struct operation *members, uint32_t count, uint32_t)
 {
-    (void)expected;
     struct model *model = data;
     for (uint32_t i = 0; i < count; i++)
         members[i].start.ns = arrival(model, &members[i]);
@@ -109,9 +108,8 @@ static void on_collective(void *data, struct operation *members, uint32_t count,
     }
 }
 
-static void on_unpaired(void *data, const struct operation *operation)
+static void on_unpaired(void *data, const struct operation *)
 {
-    (void)operation;
     ((struct model *)data)->unpaired++;
 }
 

@@ -13,7 +13,7 @@
 
 bool cores_of_thread(struct cores *cores, pid_t tid)
 {
-    *cores = (struct cores){0};
+    *cores = (struct cores){};
     return sched_getaffinity(tid, sizeof *cores, (cpu_set_t *)cores) == 0;
 }
 

@@ -3,7 +3,6 @@
 #ifndef FURROW_BASE_CORES_H
 #define FURROW_BASE_CORES_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

@@ -2,8 +2,6 @@
 #ifndef FURROW_BASE_ERROR_H
 #define FURROW_BASE_ERROR_H
 
-#include <stdbool.h>
-
 enum exit_status { EXIT_FINE = 0, EXIT_ANSWER_IS_NO = 1, EXIT_CANNOT = 2 };
 
 struct error {

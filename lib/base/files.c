@@ -100,9 +100,8 @@ bool file_exists(const char *directory, const char *name)
     return exists;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)status, (void)type, (void)walk;
     return remove(path) == 0 || errno == ENOENT ? 0 : -1;
 }
 

@@ -2,7 +2,6 @@
 #ifndef FURROW_BASE_KERNEL_H
 #define FURROW_BASE_KERNEL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -95,7 +95,7 @@ void keys_free(struct keys *keys)
     free(keys->entries);
     free(keys->slots);
     free(keys->bytes);
-    *keys = (struct keys){0};
+    *keys = (struct keys){};
 }
 
 char *keys_join(const struct keys *keys, const char *separator, uint32_t count)

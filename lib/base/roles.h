@@ -1,8 +1,6 @@
 #ifndef FURROW_BASE_ROLES_H
 #define FURROW_BASE_ROLES_H
 
-#include <stdbool.h>
-
 enum region_role {
 #define ROLE(id, name, group, otf2_role, otf2_paradigm) ROLE_##id,
 #include "base/roles.def"

@@ -9,7 +9,7 @@
 #define NUMBER_TEXT_SIZE 32
 
 /* A buffer that lasts to the end of the enclosing block: format_bytes(NUMBER_TEXT, size). */
-#define NUMBER_TEXT ((char[NUMBER_TEXT_SIZE]){0})
+#define NUMBER_TEXT ((char[NUMBER_TEXT_SIZE]){})
 
 /* These return `buffer`, allocate nothing and are async-signal-safe. */
 char *format_bytes(char buffer[NUMBER_TEXT_SIZE], uint64_t bytes); /* 512 B, 1.50 MiB */

@@ -217,7 +217,7 @@ static bool takes_list(const char *key)
 static bool read_member(struct scanner *scanner)
 {
     struct reading at_key = scanner->reading;
-    struct value key = {0}, value = {0};
+    struct value key = {}, value = {};
     bool whole = read_value(scanner, "a key or }", &key) &&
                  (take(scanner, ':') || syntax_error(scanner, "a colon"));
     scanner->wants_list = whole && takes_list(key.text);

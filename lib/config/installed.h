@@ -3,7 +3,6 @@
 #define FURROW_CONFIG_INSTALLED_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 /* The two paths are relative to the command's directory and to that of the modules. */
 bool find_installed(const char *from_command, const char *from_module, char found[PATH_MAX]);

@@ -15,7 +15,7 @@ static size_t smaller(size_t a, size_t b)
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t a_length = strlen(a), b_length = strlen(b);
-    uint8_t rows[3][LONGEST_WORD + 1] = {0};
+    uint8_t rows[3][LONGEST_WORD + 1] = {};
     for (size_t i = 0; i <= a_length; i++) {
         uint8_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
         for (size_t j = 0; j <= b_length; j++) {

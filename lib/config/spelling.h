@@ -2,7 +2,6 @@
 #ifndef FURROW_CONFIG_SPELLING_H
 #define FURROW_CONFIG_SPELLING_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Start with only `word` set, then consider each right spelling. */

@@ -88,9 +88,8 @@ static bool parse_bool(const char *text, void *value, struct short_text *why)
     return truth;
 }
 
-static const char *print_bool(const void *value, struct short_text *scratch)
+static const char *print_bool(const void *value, struct short_text *)
 {
-    (void)scratch;
     return *(const bool *)value ? "true" : "false";
 }
 
@@ -165,7 +164,7 @@ static bool parse_quantity(const struct word *units, const char *text, uint64_t 
     if (!trim(text, &trimmed))
         return false;
     text = trimmed.text;
-    struct decimal number = {0};
+    struct decimal number = {};
     const char *rest = read_decimal(text + (*text == '+' || *text == '-'), &number);
     if (!rest)
         return false;
@@ -232,9 +231,8 @@ static bool parse_list(const char *text, void *value, struct short_text *why)
     return true;
 }
 
-static const char *print_text(const void *value, struct short_text *scratch)
+static const char *print_text(const void *value, struct short_text *)
 {
-    (void)scratch;
     return value;
 }
 

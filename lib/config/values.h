@@ -2,8 +2,6 @@
 #ifndef FURROW_CONFIG_VALUES_H
 #define FURROW_CONFIG_VALUES_H
 
-#include <stdbool.h>
-
 enum { SHORT_TEXT_SIZE = 96 };
 
 struct short_text {

@@ -103,7 +103,7 @@ bool explain_name(const char *name, struct error *why)
     char bare[EVENT_NAME_SIZE], nearest[PAPI_HUGE_STR_LEN] = "";
     snprintf(bare, sizeof bare, "%.*s", (int)(masks - event), event);
     struct guess guess = {.word = bare}, of_rusage = {.word = name};
-    for (struct walk walk = {0}; next_event(&walk);) {
+    for (struct walk walk = {}; next_event(&walk);) {
         bool is_of_named_pmu =
             strncmp(name, walk.name, (size_t)(event - name)) == 0 || !strstr(walk.name, "::");
         if (walk.component && is_of_named_pmu && same_but_for_case(bare, without_pmu(walk.name)) &&
@@ -123,7 +123,7 @@ static bool visit_if_it_counts(const struct walk *walk, const PAPI_event_info_t 
                                const char *ending, event_visitor *visit)
 {
     static const struct settings plain;
-    struct event event = {0};
+    struct event event = {};
     bool counts = snprintf(event.name, sizeof event.name, "%s%s%s", prefix_of(walk, info->symbol),
                            info->symbol, ending) < EVENT_NAME_SIZE &&
                   papi_try(&event, &plain, NULL) == COUNTER_COUNTS;
@@ -144,7 +144,7 @@ void papi_list(event_visitor *visit)
     PAPI_event_info_t info;
     if (!papi_load(&why))
         return;
-    for (struct walk walk = {0}; next_event(&walk);) {
+    for (struct walk walk = {}; next_event(&walk);) {
         if (papi->get_event_info(walk.code, &info) != PAPI_OK)
             continue;
         if (!visit_if_it_counts(&walk, &info, "", visit) && papi->last_request->was_made &&

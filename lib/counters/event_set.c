@@ -21,7 +21,7 @@ static void destroy(int set)
 
 int start_events(int *set, const struct event *const *events, unsigned count)
 {
-    *papi->last_request = (struct perf_request){0};
+    *papi->last_request = (struct perf_request){};
     *set = PAPI_NULL;
     int status = papi->create_eventset(set);
     if (status != PAPI_OK)

@@ -10,7 +10,7 @@ const struct private_papi *papi;
 
 static bool is_initialised;
 static struct error failure; /* loading is tried once */
-static __typeof__(PAPI_is_initialized) *program_is_initialised;
+static typeof(PAPI_is_initialized) *program_is_initialised;
 
 static const struct private_papi *open_module(void)
 {
@@ -25,9 +25,8 @@ static const struct private_papi *open_module(void)
     return module ? dlsym(module, "furrow_private_papi") : NULL;
 }
 
-static int copy_path_of_papi(struct dl_phdr_info *object, size_t size, void *path)
+static int copy_path_of_papi(struct dl_phdr_info *object, size_t, void *path)
 {
-    (void)size;
     *(const char **)path = object->dlpi_name;
     return strstr(object->dlpi_name, "/libpapi.so") != NULL;
 }

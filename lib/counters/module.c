@@ -135,7 +135,7 @@ static bool open_set(struct counter_thread *thread, const struct team *team, str
 /* getrusage and the shared set have counted since before the thread's first event. */
 static void set_taps(struct reader *reader, const struct team *team, struct tap *taps)
 {
-    long long now[MOST_COUNTERS] = {0};
+    long long now[MOST_COUNTERS] = {};
     reader->set.read(reader->set.handle, now);
     reader->team = team;
     reader->taps = taps;
@@ -170,7 +170,7 @@ static struct counter_thread *start(void)
                plan.working_count * sizeof(struct tap));
     if (!thread) {
         for (unsigned i = 0; i < plan.team_count; i++)
-            lose_team(&(struct counter_thread){0}, &plan.teams[i], "out of memory");
+            lose_team(&(struct counter_thread){}, &plan.teams[i], "out of memory");
         return NULL;
     }
     *thread = (struct counter_thread){&errno, thread->readers, .process = process.id};
@@ -193,9 +193,8 @@ __attribute__((cold, noinline)) static uint64_t take_lower(struct counter_thread
     return (uint64_t)(tap->latest - tap->start);
 }
 
-static int read_nothing(int handle, long long *values)
+static int read_nothing(int, long long *)
 {
-    (void)handle, (void)values;
     return 0;
 }
 

@@ -5,24 +5,20 @@ static const char explanation[] =
     "this Furrow was built without PAPI and has only the " RUSAGE_PREFIX " counters; install "
     "libpapi-dev and build again";
 
-enum availability papi_try(struct event *event, const struct settings *settings, struct error *why)
+enum availability papi_try(struct event *, const struct settings *, struct error *why)
 {
-    (void)event, (void)settings;
     if (why)
         fail(why, "%s", explanation);
     return COUNTER_UNKNOWN;
 }
 
-bool papi_open(struct event_set *set, const struct event *const *events, unsigned count,
-               struct error *why)
+bool papi_open(struct event_set *, const struct event *const *, unsigned, struct error *why)
 {
-    (void)set, (void)events, (void)count;
     return fail(why, "%s", explanation);
 }
 
-void papi_close(const struct event_set *set)
+void papi_close(const struct event_set *)
 {
-    (void)set;
 }
 
 void papi_enter_thread(void)
@@ -37,13 +33,11 @@ void papi_forget_parent(void)
 {
 }
 
-const char *papi_read_failure(int status)
+const char *papi_read_failure(int)
 {
-    (void)status;
     return "getrusage failed";
 }
 
-void papi_list(event_visitor *visit)
+void papi_list(event_visitor *)
 {
-    (void)visit;
 }

@@ -43,7 +43,7 @@ static enum availability try_event(struct event *event, const char *name,
 
 static enum availability availability_here(const void *settings, const char *name)
 {
-    return try_event(&(struct event){0}, name, settings, NULL);
+    return try_event(&(struct event){}, name, settings, NULL);
 }
 
 /* The earlier counters keep their places if this one does not fit beside them. */

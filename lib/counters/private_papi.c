@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #define REPLACEMENT __attribute__((visibility("default")))
-#define ORIGINAL(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
+#define ORIGINAL(function) ((typeof(function) *)dlsym(RTLD_NEXT, #function))
 
 enum { HIGHEST_FIRST_DESCRIPTOR = 16384, DESCRIPTOR_LIMIT = 65536 };
 
@@ -28,7 +28,7 @@ static int highest_descriptor;
 
 static struct perf_request last_request;
 static bool cpu_is_unknown, is_setting_multiplex;
-static _Thread_local bool keeps_old_blocks;
+static thread_local bool keeps_old_blocks;
 
 static uint64_t event_id(int descriptor)
 {
@@ -52,7 +52,7 @@ REPLACEMENT int close(int descriptor)
  * PAPI does not read the program's next file after the program has closed everything. */
 static int move_out_of_reach(int low)
 {
-    struct rlimit files = {0};
+    struct rlimit files = {};
     getrlimit(RLIMIT_NOFILE, &files);
     int high =
         fcntl(low, F_DUPFD_CLOEXEC, (int)MIN(files.rlim_cur / 4 * 3, HIGHEST_FIRST_DESCRIPTOR));
@@ -161,7 +161,7 @@ int pfm_get_pmu_info(int pmu, struct pmu_info *info);
 static bool has_core_pmu(void)
 {
     enum { MORE_THAN_THERE_ARE = 4096 };
-    __typeof__(pfm_get_pmu_info) *get_info = ORIGINAL(pfm_get_pmu_info);
+    typeof(pfm_get_pmu_info) *get_info = ORIGINAL(pfm_get_pmu_info);
     for (int pmu = 0; pmu < MORE_THAN_THERE_ARE; pmu++) {
         struct pmu_info info = {.size = sizeof info};
         int status = get_info(pmu, &info);
@@ -191,7 +191,7 @@ REPLACEMENT int pfm_get_pmu_info(int pmu, struct pmu_info *info)
 static unsigned long thread_id(void)
 {
     static _Atomic unsigned long last;
-    static _Thread_local unsigned long id;
+    static thread_local unsigned long id;
     if (!id)
         id = ++last;
     return id;

@@ -6,7 +6,6 @@
 
 #include <linux/perf_event.h>
 #include <papi.h>
-#include <stdbool.h>
 
 /* clang-format off */
 #define PAPI_FUNCTIONS(EACH)                                                             \
@@ -26,7 +25,7 @@ struct perf_request {
 
 /* Calls must not overlap, except those that read. */
 struct private_papi {
-#define MEMBER(name) __typeof__(PAPI_##name) *name; // NOLINT(bugprone-macro-parentheses)
+#define MEMBER(name) typeof(PAPI_##name) *name; // NOLINT(bugprone-macro-parentheses)
     PAPI_FUNCTIONS(MEMBER)
 #undef MEMBER
     int (*initialise)(void);      /* again in a forked child */

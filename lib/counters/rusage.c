@@ -25,10 +25,9 @@ static long long nanoseconds(struct timeval time)
     return time.tv_sec * 1000000000LL + time.tv_usec * 1000LL;
 }
 
-static int read_fields(int handle, long long *values)
+static int read_fields(int, long long *values)
 {
     enum { BLOCK_BYTES = 512 };
-    (void)handle;
     struct rusage usage;
     if (getrusage(RUSAGE_THREAD, &usage) != 0)
         return -1;

@@ -95,7 +95,7 @@ static bool is_running_count(const PAPI_event_info_t *info)
 
 static bool describe(struct event *event, const struct settings *settings, struct error *why)
 {
-    PAPI_event_info_t info = {0};
+    PAPI_event_info_t info = {};
     papi->get_event_info(event->code, &info);
     snprintf(event->unit, sizeof event->unit, "%.*s", METRIC_NAME_SIZE - 1, info.units);
     event->component = papi->get_event_component(event->code);
@@ -183,7 +183,7 @@ enum availability papi_try(struct event *event, const struct settings *settings,
     struct error unwanted;
     if (!papi_load(why ? why : &unwanted))
         return COUNTER_UNKNOWN;
-    *papi->last_request = (struct perf_request){0};
+    *papi->last_request = (struct perf_request){};
     if (papi->event_name_to_code(event->name, &event->code) != PAPI_OK) {
         if (why)
             explain_unknown(event->name, why);

@@ -25,7 +25,7 @@ struct exporter {
         char *json;
         size_t length;
         bool matches;
-    } * regions; /* by the definitions' index */
+    } *regions; /* by the definitions' index */
     struct piece flows;
     uint64_t flow_count;
 };
@@ -47,7 +47,7 @@ struct track {
     struct sample {
         uint64_t ns;
         double value;
-    } * samples; /* the latest of each of `members` */
+    } *samples; /* the latest of each of `members` */
     uint32_t sample_count;
 };
 

@@ -48,7 +48,7 @@ static size_t length_without_parameters(const char *name)
  * in any of them. Wildcards see only the name shown: `*_*` must not match every linker's name. */
 static struct verdict match_name(const struct rules *rules, const char *name, const char *mangled)
 {
-    struct verdict verdict = {0};
+    struct verdict verdict = {};
     rules_match(rules, name, &verdict);
     if (!*mangled || strcmp(name, mangled) == 0)
         return verdict;
@@ -63,7 +63,7 @@ static struct verdict match_name(const struct rules *rules, const char *name, co
 
 static bool excludes_source(const struct rules *rules, const char *path)
 {
-    struct verdict verdict = {0};
+    struct verdict verdict = {};
     if (*path)
         rules_match(rules, path, &verdict);
     const char *slash = strrchr(path, '/');

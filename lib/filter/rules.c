@@ -146,5 +146,5 @@ void rules_free(struct rules *rules)
         free(rules->list[i].pattern);
     free(rules->list);
     free(rules->buckets);
-    *rules = (struct rules){0};
+    *rules = (struct rules){};
 }

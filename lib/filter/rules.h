@@ -2,7 +2,6 @@
 #ifndef FURROW_FILTER_RULES_H
 #define FURROW_FILTER_RULES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -19,7 +19,7 @@ static void say(char *sentence)
 
 static void say_notes(const struct profile *profile)
 {
-    struct keys said = {0};
+    struct keys said = {};
     for (uint32_t i = 0; i < profile->process_count; i++) {
         for (uint32_t n = 0; n < profile->processes[i].note_count; n++) {
             const char *note = profile->processes[i].notes[n];
@@ -42,7 +42,7 @@ void announce_result(const struct part *run, const char *directory, bool is_quie
         say(copy_text("The journal is kept, as it may hold more than the result; `furrow recover` "
                       "tries again."));
     uint64_t calls = 0;
-    struct keys muted = {0};
+    struct keys muted = {};
     for (uint32_t i = 0; i < run->profile.process_count; i++) {
         const struct profile_process *process = &run->profile.processes[i];
         calls += count_calls(process);

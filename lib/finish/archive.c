@@ -7,10 +7,12 @@
 #include "trace/errors.h"
 
 #include <dirent.h>
-#include <otf2/OTF2_Pthread_Locks.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Last, as it uses <stdlib.h> without including it. */
+#include <otf2/OTF2_Pthread_Locks.h>
 
 /* libotf2 seeds a trace's random id with this. The C library's version looks up the host's name,
  * and on a compute node may wait long for a name server. */
@@ -19,10 +21,8 @@ __attribute__((visibility("default"))) long gethostid(void)
     return getpid();
 }
 
-static OTF2_FlushType always_flush(void *user, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool is_final)
+static OTF2_FlushType always_flush(void *, OTF2_FileType, OTF2_LocationRef, void *, bool)
 {
-    (void)user, (void)type, (void)location, (void)caller, (void)is_final;
     return OTF2_FLUSH;
 }
 
@@ -34,10 +34,9 @@ struct chunks {
 };
 
 /* Refusing a further chunk makes libotf2 write the one it has, instead of gathering 128 MiB. */
-static void *lend_chunk(void *has_spare_core, OTF2_FileType type, OTF2_LocationRef location,
-                        void **state, uint64_t size)
+static void *lend_chunk(void *has_spare_core, OTF2_FileType type, OTF2_LocationRef, void **state,
+                        uint64_t size)
 {
-    (void)location;
     if (!*state)
         *state = allocate(1, sizeof(struct chunks));
     struct chunks *chunks = *state;
@@ -54,10 +53,8 @@ static void *lend_chunk(void *has_spare_core, OTF2_FileType type, OTF2_LocationR
     return *chunk;
 }
 
-static void take_chunk_back(void *user, OTF2_FileType type, OTF2_LocationRef location, void **state,
-                            bool is_final)
+static void take_chunk_back(void *, OTF2_FileType, OTF2_LocationRef, void **state, bool is_final)
 {
-    (void)user, (void)type, (void)location;
     struct chunks *chunks = *state;
     write_behind_allow(NULL);
     if (!chunks)

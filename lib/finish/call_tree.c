@@ -53,7 +53,7 @@ void keep_children_within_parents(const struct profile_thread *thread, uint64_t 
 static uint64_t convert_tree(struct conversion *conversion, const struct journal_thread_view *from,
                              struct profile_thread *thread)
 {
-    struct keys paths = {0};
+    struct keys paths = {};
     uint32_t *places = allocate(from->about.node_count, sizeof *places);
     conversion->places[from - conversion->journal->threads] = places;
     places[NODE_ROOT] = PROFILE_NO_NODE;
@@ -142,7 +142,7 @@ static void find_muted(struct conversion *conversion)
 /* A thread that still runs may have been named since its first event. */
 static char *name_thread(const struct journal *journal, const struct journal_thread_view *thread)
 {
-    struct journal_identity here = {0};
+    struct journal_identity here = {};
     char name[sizeof thread->about.name + 1] = "";
     if (journal->status->ending && !journal->status->writer_gone && !thread->has_ended &&
         !thread->about.device) {

@@ -56,14 +56,14 @@ static bool convert(struct part *part, const struct part_request *request, bool 
                     struct error *error)
 {
     struct journal journal;
-    *part = (struct part){0};
+    *part = (struct part){};
     if (!journal_open(&journal, request->journal_directory, request->number, error))
         return false;
     mkdir(request->parts_directory, 0777);
     part_start(part, request->parts_directory);
     part->facts.needs_journal = journal.damaged;
     part->profile.ranks = journal.identity->ranks;
-    struct profile nobody = {0};
+    struct profile nobody = {};
     struct profile *owner = only_names ? &nobody : &part->profile;
     struct conversion conversion = {request, &journal, part,
                                     .process = APPEND(owner->processes, owner->process_count)};

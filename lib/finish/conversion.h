@@ -28,7 +28,7 @@ struct measures {
 struct rosters {
     struct roster {
         uint32_t team, first_use, entry;
-    } * list; /* sorted */
+    } *list; /* sorted */
     uint32_t count;
     uint32_t all_threads; /* for pthreads */
 };

@@ -154,7 +154,7 @@ static void define_regions(struct definer *definer)
 static void define_region_groups(struct definer *definer)
 {
     const struct profile *profile = &definer->run->profile;
-    struct keys names = {0};
+    struct keys names = {};
     struct group {
         uint64_t *members;
         uint32_t count;

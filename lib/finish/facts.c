@@ -153,7 +153,7 @@ static bool add_live_threads(struct gatherer *gatherer, const struct keys *ended
     for (const struct dirent *entry; tasks && (entry = readdir(tasks));) {
         pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
         struct cores cores;
-        struct core_use use = {0};
+        struct core_use use = {};
         if (tid <= 0 || keys_find(ended, &tid, sizeof tid) != KEY_ABSENT ||
             !cores_of_thread(&cores, tid))
             continue;
@@ -170,7 +170,7 @@ static bool add_live_threads(struct gatherer *gatherer, const struct keys *ended
 static void add_affinity(struct gatherer *gatherer, const struct cores *at_start, bool is_running)
 {
     const struct journal *journal = gatherer->journal;
-    struct keys ended = {0};
+    struct keys ended = {};
     for (const struct journal_thread_view *thread = journal->threads;
          thread && thread < journal->threads + journal->thread_count; thread++)
         if (add_ended_thread(gatherer, thread))
@@ -189,7 +189,7 @@ static void add_process(const struct journal *journal, struct profile_facts *fac
                         const struct fact_process *own, size_t size)
 {
     const struct journal_status *status = journal->status;
-    struct journal_identity here = {0};
+    struct journal_identity here = {};
     journal_identify_host(&here);
     bool is_same_boot = !memcmp(here.boot_id, journal->identity->boot_id, sizeof here.boot_id);
     *APPEND(facts->process, facts->process_count) =

@@ -71,7 +71,7 @@ static void read_producers(struct keys *found, Elf *elf)
          dwarf && i < MOST_UNITS && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);
          i++) {
         const char *producer =
-            dwarf_formstring(dwarf_attr(&entry, DW_AT_producer, &(Dwarf_Attribute){0}));
+            dwarf_formstring(dwarf_attr(&entry, DW_AT_producer, &(Dwarf_Attribute){}));
         if (producer)
             add_signature(found, producer);
     }
@@ -80,7 +80,7 @@ static void read_producers(struct keys *found, Elf *elf)
 
 static Elf *open_if_same(const struct journal_module *program, const char *path)
 {
-    Elf *elf = elf_file_open(path, &(struct error){0});
+    Elf *elf = elf_file_open(path, &(struct error){});
     if (elf && program->build_id_size &&
         !elf_file_has_build_id(elf, program->build_id, program->build_id_size)) {
         elf_end(elf);
@@ -109,7 +109,7 @@ char *find_compilers(const struct journal_module *program, uint32_t pid)
     Elf *elf = open_if_same(program, program->path);
     if (!elf && program->build_id_size)
         elf = open_if_same(program, running);
-    struct keys found = {0};
+    struct keys found = {};
     if (elf)
         read_signatures(&found, elf, program->path);
     char *list = keys_join(&found, ", ", found.count);

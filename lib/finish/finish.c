@@ -98,7 +98,7 @@ static bool write_result(const struct site *site, bool is_final, bool is_quiet, 
         unlinkat(site->descriptor, JOURNAL_RESERVE, 0);
         remove_earlier_trace(site->directory);
     }
-    struct part run = {0};
+    struct part run = {};
     bool written =
         (mkdir(work, 0777) == 0 || fail(error, "cannot write to %s: %m", site->journal)) &&
         (!is_final || file_move(site->journal, JOURNAL_PARTS, work, JOURNAL_PARTS, error)) &&
@@ -130,7 +130,7 @@ static bool others_are_done(struct site *site, const struct journal_identity *se
     resurvey(site);
     return site->survey.count && !survey_missing_ranks(&site->survey, self->ranks) &&
            survey_find_writer(&site->survey, site->journal, self->number, false,
-                              &(struct journal_identity){0}) == WRITER_GONE;
+                              &(struct journal_identity){}) == WRITER_GONE;
 }
 
 /* Creating the marker elects one of several last processes. If one joins just then, the marker

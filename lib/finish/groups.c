@@ -39,7 +39,7 @@ static bool merge_group(const char *parts_directory, unsigned level, uint64_t fi
 {
     char *path = group_path(parts_directory, level, (uint32_t)first);
     char *claim = format_text("%s.claim", path);
-    struct part group = {0};
+    struct part group = {};
     bool merged = mkdir(claim, 0777) == 0;
     if (merged)
         part_start(&group, parts_directory);
@@ -50,7 +50,7 @@ static bool merge_group(const char *parts_directory, unsigned level, uint64_t fi
         part_absorb(&group, &member);
         free(member_path);
     }
-    merged = merged && part_save(&group, path, &(struct error){0});
+    merged = merged && part_save(&group, path, &(struct error){});
     part_free(&group);
     free(claim);
     free(path);

@@ -77,10 +77,9 @@ static void open_account(struct ledger *ledger, const struct journal_thread_view
                          .callers = callers};
 }
 
-static void add_holdings(struct ledger *ledger, const struct journal_thread_view *thread,
-                         uint32_t thread_index, uint32_t node)
+static void add_holdings(struct ledger *ledger, const struct journal_thread_view *thread, uint32_t,
+                         uint32_t node)
 {
-    (void)thread_index;
     const struct journal_heap_account *account = account_of(thread, node);
     const struct journal_heap_foreign *foreign =
         heap_fact(ledger->conversion->journal->definitions[account->allocated.region],
@@ -134,7 +133,7 @@ static void find_leaders(struct ledger *ledger)
 {
     static const enum heap_sum figures[] = {HEAP_ALLOCATIONS, HEAP_BYTES, HEAP_PEAK_BYTES,
                                             HEAP_UNFREED_BYTES};
-    struct keys keys = {0};
+    struct keys keys = {};
     struct account *chains = allocate(ledger->count, sizeof *chains);
     struct account **order = (struct account **)allocate(ledger->count, sizeof *order);
     for (uint32_t i = 0; i < ledger->count; i++) {
@@ -160,7 +159,7 @@ static void add_uses(const struct ledger *ledger)
 {
     struct profile_heap *heap = &ledger->conversion->process->heap;
     struct caller_namer namer = {.conversion = ledger->conversion};
-    struct keys rows = {0};
+    struct keys rows = {};
     for (uint32_t i = 0; i < ledger->count; i++) {
         struct heap_use use = ledger->accounts[i].use;
         name_callers(&namer, ledger->accounts[i].callers, !ledger->accounts[i].is_leading, &use);
@@ -195,7 +194,7 @@ void convert_heap(struct conversion *conversion)
     note_rival(conversion);
     visit_accounts(&ledger, open_account);
     if (ledger.count) {
-        uint64_t totals[HEAP_SUM_COUNT] = {0};
+        uint64_t totals[HEAP_SUM_COUNT] = {};
         visit_accounts(&ledger, add_holdings);
         balance(&ledger, totals);
         find_leaders(&ledger);

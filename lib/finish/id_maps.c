@@ -22,7 +22,7 @@ static const struct {
 struct pairs {
     struct pair {
         uint32_t from, to;
-    } * list;
+    } *list;
     uint32_t count;
 };
 
@@ -60,7 +60,7 @@ static bool write_maps(OTF2_Archive *archive, OTF2_LocationRef location,
     for (size_t i = 0; is_written && i < COUNT_OF(mappings); i++)
         is_written = write_table(archive, &writer, location, mappings[i].type,
                                  &member->maps[mappings[i].table],
-                                 mappings[i].type == OTF2_MAPPING_COMM ? teams : (struct pairs){0});
+                                 mappings[i].type == OTF2_MAPPING_COMM ? teams : (struct pairs){});
     return is_written && (!writer || !OTF2_Archive_CloseDefWriter(archive, writer));
 }
 
@@ -70,7 +70,7 @@ static struct pairs *find_teams(const struct part *run, uint32_t member, OTF2_Co
     const struct profile_process *process = &run->profile.processes[member];
     const struct id_map *map = &run->members[member].maps[TABLE_TEAMS];
     struct pairs *teams = allocate(process->thread_count, sizeof *teams);
-    struct keys threads = {0};
+    struct keys threads = {};
     for (uint32_t i = 0; i < process->thread_count; i++)
         keys_add(&threads, &process->threads[i].location, sizeof(uint64_t));
     for (uint32_t id = 0; id < map->first + map->count; id++) {
@@ -110,7 +110,7 @@ static bool write_stream_maps(OTF2_Archive *archive, struct member member,
     member.maps[TABLE_WINDOWS] = (struct id_map){OWN_GPU_WINDOW, 1, &window};
     bool is_written = true;
     for (uint32_t i = 0; is_written && i < gpu->stream_count; i++)
-        is_written = write_maps(archive, gpu->streams[i].location, &member, (struct pairs){0});
+        is_written = write_maps(archive, gpu->streams[i].location, &member, (struct pairs){});
     return is_written;
 }
 

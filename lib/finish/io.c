@@ -59,9 +59,10 @@ static void add_handle(struct conversion *conversion, uint32_t id,
                                      handle->serial};
     if (handle->serial && !handle->found_as)
         entry.head.parent = parent;
-    char *end = mempcpy(entry.name, name, strlen(name));
-    conversion->table_ids[id] =
-        keys_add(&conversion->part->tables[TABLE_FILES], &entry, (size_t)(end - (char *)&entry));
+    size_t length = strlen(name);
+    memcpy(entry.name, name, length);
+    conversion->table_ids[id] = keys_add(&conversion->part->tables[TABLE_FILES], &entry,
+                                         offsetof(typeof(entry), name) + length);
 }
 
 /* MPI_File_open() defines its file when it returns, after the handles that it has made. */

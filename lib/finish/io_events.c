@@ -3,10 +3,10 @@
 
 #include "base/memory.h"
 
-_Static_assert((int)FROM_HOLE == OTF2_IO_SEEK_HOLE && (int)FROM_END == OTF2_IO_SEEK_FROM_END &&
-                   (int)IO_WRITE == OTF2_IO_OPERATION_MODE_WRITE &&
-                   (int)IO_FLUSH == OTF2_IO_OPERATION_MODE_FLUSH,
-               "the same order");
+static_assert((int)FROM_HOLE == OTF2_IO_SEEK_HOLE && (int)FROM_END == OTF2_IO_SEEK_FROM_END &&
+                  (int)IO_WRITE == OTF2_IO_OPERATION_MODE_WRITE &&
+                  (int)IO_FLUSH == OTF2_IO_OPERATION_MODE_FLUSH,
+              "the same order");
 
 static const struct {
     enum file_flags own;

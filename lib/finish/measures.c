@@ -71,7 +71,7 @@ static struct measures add_metric_class(struct conversion *conversion,
 {
     const struct journal *journal = conversion->journal;
     const struct journal_node *first = latest_of(journal, thread, 0);
-    struct measures kept = {0};
+    struct measures kept = {};
     if (!first || first->ticks == MEASURES_FAILED || thread->about.device)
         return kept;
     char *entry = NULL;

@@ -27,7 +27,7 @@ static int open_own_log(const struct mirror *mirror)
 {
     struct journal_identity found;
     int log =
-        log_open(mirror->journal_directory, mirror->identity.number, &found, &(struct error){0});
+        log_open(mirror->journal_directory, mirror->identity.number, &found, &(struct error){});
     if (log < 0 || memcmp(&found, &mirror->identity, sizeof found) == 0)
         return log;
     close(log);
@@ -51,9 +51,8 @@ static bool write_copy(struct mirror *mirror, enum writer_state writer, struct e
     return draft_commit(&copy, error);
 }
 
-static void interrupt_waiting(int signal)
+static void interrupt_waiting(int)
 {
-    (void)signal;
 }
 
 /* The program's lock ends when it does. */
@@ -93,7 +92,7 @@ bool mirror_start(const char *directory, uint32_t number, struct error *error)
     mirror.copy_path = format_text(JOURNAL_LIVE_NAME, mirror.journal_directory, number);
     bool is_known = log_identify(mirror.journal_directory, number, &mirror.identity, error);
     mirror.live =
-        is_known ? live_open(mirror.journal_directory, &mirror.identity, &(enum writer_state){0})
+        is_known ? live_open(mirror.journal_directory, &mirror.identity, &(enum writer_state){})
                  : -1;
     if (is_known && mirror.live < 0)
         fail(error, "cannot read %s", mirror.identity.local_path);

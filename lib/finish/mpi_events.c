@@ -3,11 +3,11 @@
 
 #include "finish/io.h"
 
-_Static_assert((int)COLLECTIVE_DESTROY == OTF2_COLLECTIVE_OP_DESTROY_HANDLE, "the same order");
-_Static_assert(PEER_NONE == (uint32_t)OTF2_COLLECTIVE_ROOT_NONE &&
-                   ROOT_IS_SELF == (uint32_t)OTF2_COLLECTIVE_ROOT_SELF &&
-                   ROOT_IS_IN_OWN_GROUP == (uint32_t)OTF2_COLLECTIVE_ROOT_THIS_GROUP,
-               "the same roots");
+static_assert((int)COLLECTIVE_DESTROY == OTF2_COLLECTIVE_OP_DESTROY_HANDLE, "the same order");
+static_assert(PEER_NONE == (uint32_t)OTF2_COLLECTIVE_ROOT_NONE &&
+                  ROOT_IS_SELF == (uint32_t)OTF2_COLLECTIVE_ROOT_SELF &&
+                  ROOT_IS_IN_OWN_GROUP == (uint32_t)OTF2_COLLECTIVE_ROOT_THIS_GROUP,
+              "the same roots");
 
 #define FULL_SYNC (OTF2_RMA_SYNC_LEVEL_PROCESS | OTF2_RMA_SYNC_LEVEL_MEMORY)
 

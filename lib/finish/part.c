@@ -87,5 +87,5 @@ void part_free(struct part *part)
             free(part->members[i].maps[table].ids);
     }
     free(part->members);
-    *part = (struct part){0};
+    *part = (struct part){};
 }

@@ -24,8 +24,8 @@ enum table {
     TABLE_COUNT
 };
 
-_Static_assert(TABLE_COUNT - TABLE_COUNTERS == DEFINITION_KIND_END - DEFINITION_COUNTER,
-               "a table for each kind");
+static_assert(TABLE_COUNT - TABLE_COUNTERS == DEFINITION_KIND_END - DEFINITION_COUNTER,
+              "a table for each kind");
 
 /* Ids below `first` stay as they are; first + i becomes ids[i]. */
 struct id_map {

@@ -112,7 +112,7 @@ static bool fits_its_profile(const struct part *part)
 
 bool part_load(struct part *part, const char *path)
 {
-    *part = (struct part){0};
+    *part = (struct part){};
     struct error ignored;
     size_t size = 0;
     uint64_t stored;

@@ -81,7 +81,7 @@ struct symbols *open_module_symbols(const struct conversion *conversion,
      */
     if (!symbols && about->build_id_size && errno != ENOMEM && errno != EMFILE) {
         char *path = format_text("/proc/%u/exe", conversion->journal->identity->pid);
-        symbols = symbols_open(path, about->build_id, about->build_id_size, &(struct error){0});
+        symbols = symbols_open(path, about->build_id, about->build_id_size, &(struct error){});
         free(path);
     }
     if (!symbols)
@@ -197,12 +197,13 @@ static bool look_up_construct(struct namer *namer, struct place *place,
     return true;
 }
 
-/* For the caller to free. gcc names a body after its function. clang's names for one start with a
- * dot and say nothing, so those give NULL. */
+/* For the caller to free. A body is named after its function, but some of clang's names start
+ * with a dot and say nothing, so those give NULL. */
 static char *name_of_host(const struct symbol *symbol)
 {
     const char *suffix = strstr(symbol->mangled, "._omp_fn.");
-    if (!suffix)
+    suffix = suffix ? suffix : strstr(symbol->mangled, ".omp_outlined");
+    if (!suffix || *symbol->mangled == '.')
         return *symbol->name && *symbol->name != '.' ? copy_text(symbol->name) : NULL;
     char *mangled = must(strndup(symbol->mangled, (size_t)(suffix - symbol->mangled)));
     char *name =

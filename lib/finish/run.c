@@ -107,7 +107,7 @@ static bool open_file(struct run *run, const char *path, enum run_need need, str
 
 bool run_open(struct run *run, const char *path, enum run_need need, struct error *error)
 {
-    *run = (struct run){0};
+    *run = (struct run){};
     struct stat status;
     if (stat(path, &status) != 0)
         return fail(error, "cannot open %s: %m", path);
@@ -129,5 +129,5 @@ void run_close(struct run *run)
     }
     free(run->profile_path);
     free(run->anchor_path);
-    *run = (struct run){0};
+    *run = (struct run){};
 }

@@ -73,7 +73,7 @@ uint64_t sampler_now_ns(void)
 
 void sampler_note(const char *sentence)
 {
-    struct sample_text note = {0};
+    struct sample_text note = {};
     snprintf(note.text, sizeof note.text, "%s", sentence);
     put_record(SAMPLE_NOTE, 0, 0, &note);
 }
@@ -200,7 +200,7 @@ static bool open_files(const char *journal, uint32_t number, struct error *error
     int log = log_open(journal, number, &sampler.identity, error);
     if (log < 0)
         return false;
-    sampler.live = live_open(journal, &sampler.identity, &(enum writer_state){0});
+    sampler.live = live_open(journal, &sampler.identity, &(enum writer_state){});
     sampler.header = mmap(NULL, sizeof *sampler.header, PROT_READ, MAP_SHARED, sampler.live, 0);
     if (sampler.header == MAP_FAILED)
         return fail(error, "the monitor cannot read the journal in %s: %m", journal);

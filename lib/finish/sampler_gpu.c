@@ -38,7 +38,7 @@ static struct gpu {
     bool counts_energy; /* else its power is summed up */
     double joules;
     uint64_t last_ns;
-} * gpus;
+} *gpus;
 static uint32_t gpu_count;
 
 /* Until it is joined, all of the above belongs to this thread. */
@@ -82,10 +82,10 @@ static void *find_gpus(void *unused)
     /* A cluster's nodes without GPUs often have the library all the same. */
     if (status != NVML_SUCCESS && status != NVML_ERROR_DRIVER_NOT_LOADED)
         snprintf(trouble, sizeof trouble, NO_GPUS "says \"%s\".", nvml.explain(status));
-    for (struct gpu gpu = {0}; gpu.index < count; gpu.index++) {
+    for (struct gpu gpu = {}; gpu.index < count; gpu.index++) {
         if (nvml.handle(gpu.index, &gpu.device) != NVML_SUCCESS)
             continue;
-        gpu.counts_energy = nvml.energy(gpu.device, &(unsigned long long){0}) == NVML_SUCCESS;
+        gpu.counts_energy = nvml.energy(gpu.device, &(unsigned long long){}) == NVML_SUCCESS;
         *APPEND(gpus, gpu_count) = gpu;
     }
     return unused;

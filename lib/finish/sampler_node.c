@@ -23,7 +23,7 @@ struct meter {
         char *path;
         uint64_t last;
         uint64_t range; /* at which it wraps around; 0 if a fall can only be a reset */
-    } * dials;
+    } *dials;
     uint32_t dial_count;
 };
 
@@ -59,7 +59,7 @@ static bool add_dial(const char *name, const char *unit, double scale, char *pat
 
 static void for_each_match(const char *pattern, void (*add)(const char *directory))
 {
-    glob_t found = {0};
+    glob_t found = {};
     glob(pattern, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         add(found.gl_pathv[i]);

@@ -49,7 +49,7 @@ static uint64_t resident_pages(void)
     uint64_t pages = read_resident_pages(watched.memory_path);
     if (pages)
         return pages;
-    glob_t threads = {0};
+    glob_t threads = {};
     glob(watched.thread_memory_paths, GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; !pages && i < threads.gl_pathc; i++)
         pages = read_resident_pages(threads.gl_pathv[i]);

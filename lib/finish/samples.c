@@ -200,8 +200,8 @@ void read_samples(struct conversion *conversion, struct journal *journal)
     if (journal->status->ending != JOURNAL_UNENDED && !journal->status->writer_gone)
         wait_for_last_sample(path);
     size_t size = 0;
-    char *bytes = file_read(path, &size, &(struct error){0});
-    struct sample_file file = {0};
+    char *bytes = file_read(path, &size, &(struct error){});
+    struct sample_file file = {};
     if (bytes && is_about(journal, (const struct sample *)bytes, size) &&
         !parse(&file, conversion->process, bytes + sizeof(struct sample),
                size - sizeof(struct sample)))

@@ -18,13 +18,14 @@ static bool is_begun_log(DIR *directory, const char *name, uint32_t *number)
     unsigned long parsed = strtoul(name, &end, 10);
     struct stat file;
     *number = (uint32_t)parsed;
-    return end != name && parsed < UINT32_MAX && strcmp(end, ".log") == 0 &&
-           fstatat(dirfd(directory), name, &file, 0) == 0 && file.st_size > 0;
+    int descriptor = dirfd(directory);
+    return end != name && parsed < UINT32_MAX && strcmp(end, ".log") == 0 && descriptor >= 0 &&
+           fstatat(descriptor, name, &file, 0) == 0 && file.st_size > 0;
 }
 
 void survey_take(struct survey *survey, const char *journal_directory)
 {
-    *survey = (struct survey){0};
+    *survey = (struct survey){};
     DIR *directory = opendir(journal_directory);
     if (!directory)
         return;
@@ -49,7 +50,7 @@ static enum writer_state state_of(const char *journal_directory, uint32_t number
     bool has_part = group_exists(parts, 0, number);
     free(parts);
     /* An unreadable log is never deleted, so its writer need not be waited for. */
-    if (has_part || !log_identify(journal_directory, number, identity, &(struct error){0}))
+    if (has_part || !log_identify(journal_directory, number, identity, &(struct error){}))
         return WRITER_GONE;
     enum writer_state writer;
     int live = live_open(journal_directory, identity, &writer);

@@ -78,7 +78,7 @@ static void declare_completeness(struct definer *definer)
 void define_threading(struct definer *definer)
 {
     const struct keys *table = &definer->run->tables[TABLE_TEAMS];
-    struct keys positions[COUNT_OF(models)] = {0};
+    struct keys positions[COUNT_OF(models)] = {};
     for (size_t i = 0; i < COUNT_OF(models); i++)
         define_locations(definer, &models[i], &positions[i]);
     OTF2_CommRef first = first_team_communicator(definer->run);

@@ -67,8 +67,8 @@ static struct reading read_chunk_until(const struct meter *meter,
     const struct journal_chunk *chunk = &thread->chunks[index];
     const uint32_t *next = journal_read_chunk(meter->journal, thread, chunk, meter->buffer);
     const uint32_t *end = next ? next + chunk->block.words : NULL;
-    struct reading reading = {0};
-    struct event event = {0};
+    struct reading reading = {};
+    struct event event = {};
     uint64_t stamped_ticks = 0;
     while (next != end && (next = decode_event(next, end, &event)) && event.ticks <= ticks) {
         bool is_written = event.form != FORM_RECORD || event.type > RECORD_TIME;
@@ -91,7 +91,7 @@ static struct reading read_chunk_until(const struct meter *meter,
 
 static struct reading read_until(const struct meter *meter, uint64_t ticks)
 {
-    struct reading sum = {0};
+    struct reading sum = {};
     for (uint32_t i = 0; i < meter->journal->thread_count; i++) {
         const struct journal_thread_view *thread = &meter->journal->threads[i];
         size_t begun = thread->chunk_count;
@@ -109,7 +109,7 @@ static struct reading read_until(const struct meter *meter, uint64_t ticks)
 /* Calls that are open at either end get an enter or a leave there. */
 static uint64_t cost_of(const struct meter *meter, struct window window)
 {
-    struct reading start = window.from ? read_until(meter, window.from - 1) : (struct reading){0};
+    struct reading start = window.from ? read_until(meter, window.from - 1) : (struct reading){};
     struct reading end = read_until(meter, window.to);
     return end.cost - start.cost +
            (start.depth + end.depth) * (meter->call_cost + meter->measures_cost);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 size_t __real_fwrite(const void *bytes, size_t size, size_t count, FILE *file);
@@ -19,8 +18,8 @@ struct pending {
     bool is_running;
 };
 
-static _Thread_local const void *allowed_chunk;
-static _Thread_local struct pending pending;
+static thread_local const void *allowed_chunk;
+static thread_local struct pending pending;
 
 void write_behind_allow(const void *chunk)
 {

@@ -12,6 +12,14 @@
 #define MOST_ROWS 20000
 #define MOST_SUMMARY_LINES 200
 
+/* The text before and after the data, made by the build. */
+static const char page_head[] = {
+#embed "page_head.html" suffix(, 0)
+};
+static const char page_tail[] = {
+#embed "page_tail.html" suffix(, 0)
+};
+
 /* The lines of the text report's summary, which the page splits into label and text. */
 static void add_summary(struct page *page, const struct report *report)
 {

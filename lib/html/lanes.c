@@ -180,7 +180,7 @@ bool lanes_read(struct lanes *lanes, const char *anchor_path, const struct selec
 {
     struct trace trace;
     struct scratch scratch;
-    *lanes = (struct lanes){0};
+    *lanes = (struct lanes){};
     if (!scratch_open(&scratch, error))
         return false;
     if (!trace_open(&trace, anchor_path, error)) {

@@ -16,9 +16,6 @@ struct page {
     uint32_t table_count;
 };
 
-/* The text before and after the data, made by the build. */
-extern const char page_head[], page_tail[];
-
 /* The number of the text, made safe and short. A name gives up its least telling parts. */
 uint32_t page_text(struct page *page, const char *text);
 uint32_t page_name(struct page *page, const char *name);

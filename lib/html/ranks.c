@@ -69,7 +69,7 @@ struct loads {
 static void choose_parts(struct loads *loads, const struct paths *paths)
 {
     struct table table = table_make(paths, VIEW_FLAT);
-    struct sheet sheet = {0};
+    struct sheet sheet = {};
     sheet_order(&sheet, table.count,
                 &(struct values){table.amounts,
                                  loads->report->quantities.measured * sizeof *table.amounts});

@@ -3,7 +3,6 @@
 #ifndef FURROW_HTML_THINNING_H
 #define FURROW_HTML_THINNING_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #define SPAN_LEVELS 64
@@ -37,7 +36,7 @@ struct readings {
     struct reading_point {
         uint64_t ns;
         double value, least, greatest;
-    } * items;
+    } *items;
     uint32_t count;
     unsigned shift; /* a grain is 2^shift ns */
 };
@@ -51,7 +50,7 @@ struct sample {
         uint64_t ticket;
         uint64_t ns, end_ns, value;
         uint32_t from, to;
-    } * items;
+    } *items;
     uint32_t count;
     uint64_t seen;
     unsigned shift;

@@ -47,7 +47,7 @@ static void write_spans(struct timeline_writer *writer, const struct spans *span
     FILE *out = writer->page->out;
     uint64_t length = spans->count ? spans->items[spans->count - 1].end : 0;
     uint64_t unit = MAX(spans->grain / UNITS_PER_GRAIN, length / LONGEST_EXACT_NS + 1);
-    uint64_t ends[SPAN_LEVELS] = {0};
+    uint64_t ends[SPAN_LEVELS] = {};
     fprintf(out, ",\"unit\":%" PRIu64 ",\"spans\":\"", unit);
     for (uint32_t i = 0; i < spans->count; i++) {
         const struct span *span = &spans->items[i];

@@ -2,7 +2,6 @@
 #ifndef FURROW_JOURNAL_CLOCK_H
 #define FURROW_JOURNAL_CLOCK_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 

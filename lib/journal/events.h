@@ -11,7 +11,6 @@
 #ifndef FURROW_JOURNAL_EVENTS_H
 #define FURROW_JOURNAL_EVENTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -175,6 +174,6 @@ static inline bool event_payload(const struct event *event, void *payload, size_
     return event->bytes >= size && memcpy(payload, event->payload, size);
 }
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the journal is little-endian");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the journal is little-endian");
 
 #endif

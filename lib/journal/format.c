@@ -11,7 +11,7 @@ typedef uint64_t lanes __attribute__((vector_size(16)));
 uint64_t journal_checksum(uint64_t sum, const void *bytes, size_t size)
 {
     const char *next = bytes;
-    lanes plain_low = {0}, plain_high = {0}, weighted_low = {0}, weighted_high = {0};
+    lanes plain_low = {}, plain_high = {}, weighted_low = {}, weighted_high = {};
     for (; size >= 2 * sizeof(lanes); size -= 2 * sizeof(lanes), next += 2 * sizeof(lanes)) {
         lanes low, high;
         memcpy(&low, next, sizeof low);

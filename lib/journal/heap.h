@@ -62,9 +62,9 @@ struct __attribute__((may_alias)) journal_heap_account {
 
 #define HEAP_ACCOUNT_NODES 4U
 
-_Static_assert(sizeof(struct journal_heap_account) ==
-                   HEAP_ACCOUNT_NODES * sizeof(struct journal_node),
-               "an account is a row of nodes");
+static_assert(sizeof(struct journal_heap_account) ==
+                  HEAP_ACCOUNT_NODES * sizeof(struct journal_node),
+              "an account is a row of nodes");
 
 /* `starts` ends with NULL. */
 static inline bool starts_with_any(const char *text, const char *const *starts)

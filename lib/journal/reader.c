@@ -190,7 +190,7 @@ static void add_live_thread(struct journal *journal, struct journal_thread_view 
     thread->chunk_count = kept;
 
     const uint32_t *words = (const uint32_t *)(journal->snapshot.bytes + about->buffer_offset);
-    struct event first = {0};
+    struct event first = {};
     if (about->kept_words && decode_event(words, words + about->kept_words, &first))
         APPEND(thread->chunks, thread->chunk_count)->block = (struct journal_block){
             .words = about->kept_words, .sequence = about->sequence, .first_ticks = first.ticks};
@@ -286,7 +286,7 @@ static bool read_live(struct journal *journal, const char *directory, uint32_t n
 bool journal_open(struct journal *journal, const char *journal_directory, uint32_t number,
                   struct error *error)
 {
-    *journal = (struct journal){0};
+    *journal = (struct journal){};
     if (!read_live(journal, journal_directory, number, error)) {
         journal_close(journal);
         return false;
@@ -294,7 +294,7 @@ bool journal_open(struct journal *journal, const char *journal_directory, uint32
     journal->identity = &snapshot_header(&journal->snapshot)->identity;
     journal->status = &snapshot_header(&journal->snapshot)->status;
     index_definitions(journal);
-    struct keys numbers = {0};
+    struct keys numbers = {};
     index_log(journal, &numbers);
     add_live_threads(journal, &numbers);
     keys_free(&numbers);

@@ -81,7 +81,7 @@ static enum writer_state probe_lock(int descriptor)
 int live_open(const char *journal_directory, const struct journal_identity *identity,
               enum writer_state *writer)
 {
-    struct journal_identity here = {0};
+    struct journal_identity here = {};
     journal_identify_host(&here);
     bool same_boot =
         here.boot_id[0] && memcmp(here.boot_id, identity->boot_id, sizeof here.boot_id) == 0;

@@ -15,7 +15,7 @@ static uint64_t distance(uint64_t a, uint64_t b)
 /* The line through the job's first and last tie. With one tie, drift goes uncorrected. */
 static void follow_ties(struct journal *journal)
 {
-    struct journal_tie last = {0};
+    struct journal_tie last = {};
     unsigned count = 0;
     for (uint32_t id = 0; id < journal->definition_count; id++) {
         if (journal->definitions[id]->kind != DEFINITION_TIE)

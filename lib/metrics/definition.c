@@ -61,7 +61,7 @@ bool metrics_append(struct metric_list *list, const struct metric_definition *me
 
 bool metrics_define(struct metric_list *list, const char *definition, struct error *error)
 {
-    struct metric_definition metric = {0};
+    struct metric_definition metric = {};
     struct short_text shown;
     const char *formula = read_name_and_unit(skip_blanks(definition), &metric);
     if (!formula)

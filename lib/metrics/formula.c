@@ -15,13 +15,13 @@
 
 /* muparser brings libstdc++ and libgomp, whose loading would slow down every run's finish. */
 static struct {
-    __typeof__(mupCreate) *create;
-    __typeof__(mupRelease) *release;
-    __typeof__(mupDefineVar) *define;
-    __typeof__(mupSetExpr) *set;
-    __typeof__(mupEval) *evaluate;
-    __typeof__(mupError) *failed;
-    __typeof__(mupGetErrorMsg) *message;
+    typeof(mupCreate) *create;
+    typeof(mupRelease) *release;
+    typeof(mupDefineVar) *define;
+    typeof(mupSetExpr) *set;
+    typeof(mupEval) *evaluate;
+    typeof(mupError) *failed;
+    typeof(mupGetErrorMsg) *message;
 } muparser;
 
 /* The inputs are the counters, then time, then calls. muparser knows used[i] as `_i`. */

@@ -23,10 +23,8 @@ struct profile_field {
     enum reference refers_to;
 };
 
-#define COLUMN(type, name, member, refers_to)                                            \
-    {                                                                                    \
-        name, offsetof(struct type, member), sizeof((struct type *)0)->member, refers_to \
-    }
+#define COLUMN(type, name, member, refers_to) \
+    {name, offsetof(struct type, member), sizeof((struct type *)0)->member, refers_to}
 #define PLAIN_COLUMN(type, member) COLUMN(type, #member, member, REFERS_TO_NOTHING)
 
 struct annex_table {
@@ -37,12 +35,13 @@ struct annex_table {
 };
 
 /* `rows` and `count` are members of struct profile_process, such as gpu.work. */
-#define ANNEX_TABLE(key, fields, rows, count)                                                    \
-    {                                                                                            \
-        key, fields, sizeof(fields) / sizeof *(fields),                                          \
-            sizeof *((struct profile_process *)0)->rows, offsetof(struct profile_process, rows), \
-            offsetof(struct profile_process, count)                                              \
-    }
+#define ANNEX_TABLE(key, fields, rows, count)     \
+    {key,                                         \
+     fields,                                      \
+     sizeof(fields) / sizeof *(fields),           \
+     sizeof *((struct profile_process *)0)->rows, \
+     offsetof(struct profile_process, rows),      \
+     offsetof(struct profile_process, count)}
 
 struct annex {
     const char *key;
@@ -54,17 +53,13 @@ struct annex {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a designator cannot have them
-#define ANNEX(key, member, tables, find_fault)                     \
-    {                                                              \
-        key,                                                       \
-            {"names",                                              \
-             NULL,                                                 \
-             0,                                                    \
-             sizeof(char *),                                       \
-             offsetof(struct profile_process, member.names),       \
-             offsetof(struct profile_process, member.name_count)}, \
-            tables, sizeof(tables) / sizeof *(tables), find_fault  \
-    }
+#define ANNEX(key, member, tables, find_fault)                                          \
+    {key,                                                                               \
+     {"names", NULL, 0, sizeof(char *), offsetof(struct profile_process, member.names), \
+      offsetof(struct profile_process, member.name_count)},                             \
+     tables,                                                                            \
+     sizeof(tables) / sizeof *(tables),                                                 \
+     find_fault}
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern const struct annex gpu_annex, openmp_annex, io_annex, heap_annex, facts_annex;

@@ -84,5 +84,5 @@ void call_tree_free(struct call_tree *tree)
 {
     call_tree_close(tree);
     free(tree->nodes);
-    *tree = (struct call_tree){0};
+    *tree = (struct call_tree){};
 }

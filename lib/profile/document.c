@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <stdckdint.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -159,8 +160,7 @@ bool document_next_integer(const char **cursor, uint64_t *value, bool *none)
     if (!isdigit((unsigned char)*next))
         return false;
     for (*value = 0; *next >= '0' && *next <= '9'; next++)
-        if (__builtin_mul_overflow(*value, 10, value) ||
-            __builtin_add_overflow(*value, *next - '0', value))
+        if (ckd_mul(value, *value, 10) || ckd_add(value, *value, *next - '0'))
             return false;
     *cursor = next;
     return (!*none || *value == 1) && skip_separator(cursor);

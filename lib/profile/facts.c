@@ -55,7 +55,7 @@ static const char *find_fault(const struct profile_process *process)
     if (facts->process_count > 1 || facts->location_count > 1)
         return facts->process_count > 1 ? "process" : "monitor_location";
     for (uint32_t i = 0; i < facts->pinned_count; i++)
-        if (!cores_parse(&(struct cores){0}, facts->names[facts->pinned[i].cores]))
+        if (!cores_parse(&(struct cores){}, facts->names[facts->pinned[i].cores]))
             return "cores";
     for (uint32_t i = 0; i < facts->series_count; i++)
         if (facts->series[i].mode >= SERIES_MODE_COUNT)
@@ -102,7 +102,7 @@ static bool take_core(const char **list, unsigned long *core)
 
 bool cores_parse(struct cores *cores, const char *list)
 {
-    *cores = (struct cores){0};
+    *cores = (struct cores){};
     do {
         unsigned long core, last;
         if (!take_core(&list, &core))

@@ -110,7 +110,7 @@ static uint64_t fitting(uint64_t room, uint64_t each, uint64_t granule)
 struct occupancy gpu_occupancy(const struct gpu_shape *kernel, const struct gpu_limits *limits)
 {
     if (!kernel->threads || !limits->warp_size || !limits->warps)
-        return (struct occupancy){0};
+        return (struct occupancy){};
     uint64_t warps = howmany((uint64_t)kernel->threads, limits->warp_size);
     uint64_t unhindered = MAX(MIN(limits->warps / warps, limits->blocks), 1);
     uint64_t by_registers =

@@ -219,5 +219,5 @@ void profile_free(struct profile *profile)
     free(profile->regions);
     free(profile->processes);
     keys_free(&profile->region_keys);
-    *profile = (struct profile){0};
+    *profile = (struct profile){};
 }

@@ -382,7 +382,7 @@ static bool read_root(struct reader *reader, json_object *root)
 
 bool profile_parse(struct profile *profile, const char *text, size_t size, struct error *error)
 {
-    *profile = (struct profile){0};
+    *profile = (struct profile){};
     struct reader reader = {.profile = profile, .error = error, .part = "the profile"};
     json_object *root = document_open(&reader.document, text, size, error);
     bool whole = root && read_root(&reader, root);
@@ -395,7 +395,7 @@ bool profile_parse(struct profile *profile, const char *text, size_t size, struc
 
 bool profile_read(struct profile *profile, const char *path, struct error *error)
 {
-    *profile = (struct profile){0};
+    *profile = (struct profile){};
     size_t size;
     char *text = file_read(path, &size, error);
     if (!text)

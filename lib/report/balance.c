@@ -27,7 +27,7 @@ static struct rank_row split_thread(const struct profile *profile,
         if (nodes[i].parent != PROFILE_NO_NODE)
             by_region[nodes[nodes[i].parent].region] -= nodes[i].total_ns;
     }
-    struct rank_row row = {0};
+    struct rank_row row = {};
     for (uint32_t i = 0; i < thread->node_count; i++) {
         const struct profile_region *region = &profile->regions[nodes[i].region];
         uint64_t ns = by_region[nodes[i].region];

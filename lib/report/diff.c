@@ -19,7 +19,7 @@ static bool has_counter(const struct profile *profile, const char *name)
 
 static void choose_counters(struct diff *diff)
 {
-    struct keys all = {0};
+    struct keys all = {};
     for (uint32_t r = 0; r < diff->run_count; r++)
         for (uint32_t i = 0; i < diff->runs[r].profile.counter_count; i++)
             keys_add_text(&all, diff->runs[r].profile.counters[i].name);
@@ -223,7 +223,7 @@ static void note_missing_counts(struct diff *diff)
 
 void diff_compare(struct diff *diff)
 {
-    struct profile_process muting = {0};
+    struct profile_process muting = {};
     choose_counters(diff);
     for (uint32_t i = 0; i < diff->run_count; i++) {
         diff->side_runs[diff->runs[i].side]++;

@@ -102,7 +102,7 @@ struct changes diff_changes(const struct diff *diff, enum diff_view view, uint32
 
 struct changes diff_regressions(const struct diff *diff)
 {
-    struct changes found = {0};
+    struct changes found = {};
     for (enum diff_view view = DIFF_RUN; view <= DIFF_FUNCTIONS; view++) {
         struct changes changes = diff_changes(diff, view, FIGURE_TOTAL);
         for (uint32_t i = 0; i < changes.count; i++)

@@ -98,7 +98,7 @@ void diff_write_data(FILE *out, const struct diff *diff)
     for (enum diff_view view = 0; view < DIFF_VIEW_COUNT; view++)
         for (uint32_t figure = 0; figure < diff_figure_count(diff); figure++)
             add_records(&records, view, figure);
-    add_columns(&records.sheet, records.items ? records.items : &(struct record){0});
+    add_columns(&records.sheet, records.items ? records.items : &(struct record){});
     sheet_order(&records.sheet, records.count, NULL);
     const struct writer *writer = diff->options.format == DIFF_JSON ? &json_writer : &csv_writer;
     if (diff->options.format == DIFF_JSON)

@@ -207,7 +207,7 @@ static void write_rankings(const struct printer *printer)
 
 static void write_whole_run(const struct printer *printer)
 {
-    struct changes whole = {0};
+    struct changes whole = {};
     for (uint32_t figure = 0; figure < diff_figure_count(printer->diff); figure++) {
         struct changes one = diff_changes(printer->diff, DIFF_RUN, figure);
         if (one.count)

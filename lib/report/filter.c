@@ -33,7 +33,7 @@ static struct candidates list_candidates(const struct report *report)
     struct candidates list = {allocate(profile->region_count, sizeof *list.items), 0,
                               allocate(profile->region_count, sizeof *list.by_region)};
     bool *muted = find_muted(profile, report->members, report->member_count);
-    struct keys names = {0};
+    struct keys names = {};
     for (uint32_t i = 0; i < profile->region_count; i++) {
         const struct profile_region *region = &profile->regions[i];
         list.by_region[i] = keys_add_text(&names, region->mangled);

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <locale.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 

@@ -54,7 +54,7 @@ static void write_paragraphs(struct report *report, const struct advice_row *row
 static void write_table(struct report *report, const struct findings *findings,
                         const struct advice_row *rows)
 {
-    const struct finding *items = findings->count ? findings->items : &(struct finding){0};
+    const struct finding *items = findings->count ? findings->items : &(struct finding){};
     struct sheet sheet = {.key = "gpu_advice"};
     sheet_add(&sheet, "kind", NULL, CELL_TEXT, VALUES(items, kind));
     sheet_add(&sheet, "bound_ns", NULL, CELL_NS, VALUES(items, lost_ns));
@@ -68,7 +68,7 @@ static void write_table(struct report *report, const struct findings *findings,
 
 void write_gpu_advice(struct report *report)
 {
-    struct findings findings = {0};
+    struct findings findings = {};
     advise_on_gpus(&findings, report->profile, report->processes, report->process_count);
     findings_rank(&findings);
     struct advice_row *rows = allocate(findings.count, sizeof *rows);

@@ -90,7 +90,7 @@ static char *label_path(const void *view, uint32_t row, size_t room)
 
 void write_gpu_paths(struct report *report)
 {
-    struct gpu_paths paths = {0};
+    struct gpu_paths paths = {};
     struct path_row *rows = NULL;
     uint32_t count = 0;
     (void)APPEND(rows, count);

@@ -191,7 +191,7 @@ static char *label_path(const void *view, uint32_t index, size_t room)
     size_t size, used = 0, piece_room = room - strlen(" in ") - 1;
     FILE *out = must(open_memstream(&text, &size));
     if (*row->via)
-        write_piece(out, table, "", fit_link(row->via, &(struct link){0}, piece_room), room, &used);
+        write_piece(out, table, "", fit_link(row->via, &(struct link){}, piece_room), room, &used);
     for (const struct link *link = chain.links; link < chain.links + chain.count; link++)
         write_piece(out, table, CALLED_BY, fit_link(link->function, link, piece_room), room, &used);
     if (chain.region)
@@ -203,8 +203,8 @@ static char *label_path(const void *view, uint32_t index, size_t room)
 static void gather(struct table *table, struct sheet *sheet, enum heap_sum figure)
 {
     const struct report *report = table->report;
-    struct keys keys = {0};
-    uint64_t totals[HEAP_SUM_COUNT] = {0};
+    struct keys keys = {};
+    uint64_t totals[HEAP_SUM_COUNT] = {};
     for (uint32_t p = 0; p < report->process_count; p++) {
         const struct profile_process *process = report->processes[p];
         for (uint32_t i = 0; i < process->heap.use_count; i++) {

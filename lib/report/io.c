@@ -183,7 +183,7 @@ void write_io_paths(struct report *report)
 {
     struct io_table table = {
         .sheet = {"io_paths", .label_heading = "Call path", .label = label_path}};
-    struct gpu_paths paths = {0};
+    struct gpu_paths paths = {};
     for (uint32_t p = 0; p < report->process_count; p++) {
         const struct profile_process *process = report->processes[p];
         if (process->io.use_count)

@@ -56,7 +56,7 @@ static process_figures *measure_processes(const struct report *report)
                         processes[i]->wall_ns, all[i]);
         const struct profile_facts *facts = &processes[i]->facts;
         struct process_facts own =
-            facts->process_count ? *facts->process : (struct process_facts){0};
+            facts->process_count ? *facts->process : (struct process_facts){};
         uint64_t cpu_ns = own.cpu_user_ns + own.cpu_system_ns;
         all[i][JOB_CPU] = cpu_ns ? cpu_ns : BLANK;
         all[i][JOB_PEAK] = own.peak_bytes ? own.peak_bytes : BLANK;
@@ -71,7 +71,7 @@ static struct figure spread_figure(const struct report *report, process_figures 
     const struct profile_process **processes = job_processes(report, &count);
     struct report known = {.ranks = allocate(count, sizeof *known.ranks)};
     bool is_measured = which >= JOB_PART_COUNT || part_is_measured(report->profile, which);
-    struct figure figure = {0};
+    struct figure figure = {};
     uint64_t wall_ns = 0;
     for (uint32_t i = 0; is_measured && i < count; i++) {
         if (all[i][which] == BLANK)
@@ -185,7 +185,7 @@ static char *describe_job_ending(const struct report *report)
 
 static uint32_t count_hosts(const struct report *report)
 {
-    struct keys hosts = {0};
+    struct keys hosts = {};
     for (uint32_t i = 0; i < report->process_count; i++)
         keys_add(&hosts, report->processes[i]->host, strlen(report->processes[i]->host));
     uint32_t count = hosts.count;
@@ -283,7 +283,7 @@ void write_job(struct report *report)
         write_figures(report);
         return;
     }
-    struct job_table table = {0};
+    struct job_table table = {};
     job_table_add(&table, report);
     job_table_write(&table, report);
     job_table_free(&table);

@@ -22,7 +22,7 @@ struct host {
     struct core_set {
         struct cores cores;
         uint32_t tenant_count;
-    } * sets;
+    } *sets;
     uint32_t set_count;
 };
 
@@ -135,7 +135,7 @@ static void try_cores(struct crowd *worst, const struct host *host, const struct
 /* Tries each set, and then the unions of those that overlap. */
 static struct crowd find_crowd(const struct host *host)
 {
-    struct crowd worst = {0};
+    struct crowd worst = {};
     struct cores *unions = allocate(host->set_count, sizeof *unions);
     uint32_t union_count = 0;
     for (uint32_t i = 0; i < host->set_count; i++) {
@@ -193,13 +193,13 @@ static char *describe(const struct report *report, const struct crowd *crowd, ui
 
 char *describe_crowding(const struct report *report)
 {
-    struct keys names = {0};
+    struct keys names = {};
     struct host *hosts = allocate(report->process_count, sizeof *hosts);
     for (uint32_t i = 0; i < report->process_count; i++) {
         const char *name = report->processes[i]->host;
         add_tenants(&hosts[keys_add(&names, name, strlen(name))], report->processes[i]);
     }
-    struct crowd worst = {0};
+    struct crowd worst = {};
     uint32_t crowded_hosts = 0;
     for (struct host *host = hosts; host < hosts + names.count; host++) {
         struct crowd crowd = find_crowd(host);

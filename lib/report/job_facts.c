@@ -26,7 +26,7 @@ static char *join_items(const struct report *report, struct keys *items, const c
 
 char *list_fact(const struct report *report, enum fact_text which)
 {
-    struct keys texts = {0};
+    struct keys texts = {};
     for (uint32_t i = 0; i < report->process_count; i++) {
         const char *text = facts_text(&report->processes[i]->facts, which);
         if (*text)
@@ -37,7 +37,7 @@ char *list_fact(const struct report *report, enum fact_text which)
 
 char *list_variables(const struct report *report)
 {
-    struct keys texts = {0};
+    struct keys texts = {};
     for (uint32_t p = 0; p < report->process_count; p++) {
         const struct profile_facts *facts = &report->processes[p]->facts;
         for (uint32_t i = 0; i < facts->variable_count; i++) {

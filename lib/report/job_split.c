@@ -78,7 +78,7 @@ static void add_thread(struct splitter *splitter, const struct profile_thread *t
         enum job_figure part;
         uint32_t team;
     } *places = allocate(thread->node_count, sizeof *places);
-    double serial[JOB_PART_COUNT] = {0};
+    double serial[JOB_PART_COUNT] = {};
     for (uint32_t i = 0; i < thread->node_count; i++) {
         const struct profile_node *node = &thread->nodes[i];
         enum region_role role = splitter->regions[node->region].role;

@@ -44,7 +44,7 @@ static char *place_of(const struct profile *profile, uint32_t index, enum place_
 static uint32_t settle(const struct profile *profile, enum place_kind kind, char **places,
                        uint32_t *open, uint32_t count)
 {
-    struct keys labels = {0};
+    struct keys labels = {};
     uint32_t *label_of = allocate(count, sizeof *label_of), *uses = allocate(count, sizeof *uses);
     for (uint32_t i = 0; i < count; i++) {
         places[open[i]] = place_of(profile, open[i], kind);
@@ -108,9 +108,8 @@ static bool is_exactly(const struct profile_region *region, const char *place, c
 }
 
 /* "solve" stands for "void ns::solve<int>(int)", and so does "ns::solve". */
-static bool is_short_for(const struct profile_region *region, const char *place, const char *name)
+static bool is_short_for(const struct profile_region *region, const char *, const char *name)
 {
-    (void)place;
     char *bare = bare_name(copy_text(region->name));
     size_t length = strlen(bare), wanted = strlen(name);
     bool same = wanted <= length && !strcmp(bare + length - wanted, name) &&

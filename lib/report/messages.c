@@ -50,7 +50,7 @@ static void count_sizes(const struct report *report, struct size_row *rows)
 
 void write_message_sizes(struct report *report)
 {
-    struct size_row rows[PROFILE_SIZE_CLASSES] = {0};
+    struct size_row rows[PROFILE_SIZE_CLASSES] = {};
     struct sheet sheet = {"messages",
                           "Point-to-point messages by size, each row up to twice its least",
                           .if_empty = NO_MESSAGES,
@@ -84,7 +84,7 @@ static struct pair *find_pairs(const struct report *report, uint32_t *count)
     *count = 0;
     for (uint32_t p = 0; p < report->process_count; p++) {
         const struct profile_process *process = report->processes[p];
-        struct keys receivers = {0};
+        struct keys receivers = {};
         for (uint32_t i = 0; i < process->messages_count; i++) {
             const struct profile_messages *sent = &process->messages[i];
             struct pair *pair =

@@ -133,7 +133,7 @@ static void add_columns(struct sheet *sheet, const struct series_row *rows)
 
 void write_monitor(struct report *report)
 {
-    struct series_table table = {0};
+    struct series_table table = {};
     for (uint32_t p = 0; p < report->process_count; p++)
         for (uint32_t i = 0; i < report->processes[p]->facts.series_count; i++)
             add_series(&table, report->processes[p], &report->processes[p]->facts.series[i]);

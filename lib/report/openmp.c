@@ -35,7 +35,7 @@ static struct sums *sum_over_threads(const struct profile_openmp *openmp, uint32
 {
     struct sums *all = allocate(openmp->part_count, sizeof *all);
     uint64_t *seat_work_ns = allocate(openmp->part_count, sizeof *seat_work_ns);
-    struct keys keys = {0}, seats = {0};
+    struct keys keys = {}, seats = {};
     for (uint32_t i = 0; i < openmp->part_count; i++) {
         const struct openmp_part *part = &openmp->parts[i];
         const uint32_t key[] = {part->region, part->is_nested, part->seat};

@@ -97,7 +97,7 @@ static bool add_metrics(struct report *report, struct error *error)
         counters[i] = profile->counters[i].name;
     /* A fault in one of these is shown beside it, and is no reason to withhold the report. */
     for (uint32_t i = 0; i < profile->metric_count; i++)
-        add_metric(&report->quantities, &profile->metrics[i], counters, &(struct error){0});
+        add_metric(&report->quantities, &profile->metrics[i], counters, &(struct error){});
     bool fine = add_requested_metrics(report, counters, error);
     free(counters);
     return fine;

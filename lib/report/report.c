@@ -29,7 +29,7 @@ static const struct {
 
 struct totals thread_totals(const struct profile_thread *thread)
 {
-    struct totals totals = {0};
+    struct totals totals = {};
     for (uint32_t i = 0; i < thread->node_count; i++) {
         totals.calls += thread->nodes[i].calls;
         if (thread->nodes[i].parent == PROFILE_NO_NODE)
@@ -40,7 +40,7 @@ struct totals thread_totals(const struct profile_thread *thread)
 
 struct totals process_totals(const struct report *report, const struct profile_process *process)
 {
-    struct totals sum = {0};
+    struct totals sum = {};
     for (uint32_t i = 0; i < process->thread_count; i++) {
         if (!number_set_has(&report->options.selection.threads, process->threads[i].number))
             continue;
@@ -239,16 +239,16 @@ static bool add_job(struct job_table *table, const struct profile *profile,
 bool report_write_jobs(FILE *out, char *const *runs, uint32_t count, profile_loader *load,
                        void *data, const struct report_options *options, struct error *error)
 {
-    struct job_table table = {0};
+    struct job_table table = {};
     bool possible = true;
     for (uint32_t i = 0; possible && i < count; i++) {
-        struct profile profile = {0};
+        struct profile profile = {};
         possible = load(data, runs[i], &profile, error) &&
                    add_job(&table, &profile, options, runs[i], error);
         profile_free(&profile);
     }
     /* Of no run, so the writers add nothing to the table. */
-    struct report report = {.out = out, .profile = &(struct profile){0}};
+    struct report report = {.out = out, .profile = &(struct profile){}};
     report.options.writer = writers[options->format];
     report.options.width = options->width ? options->width : UINT32_MAX;
     if (possible) {

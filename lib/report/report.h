@@ -36,10 +36,7 @@ struct report_options {
     uint32_t width;       /* of the text; 0 for no limit */
 };
 
-#define REPORT_DEFAULTS                                  \
-    {                                                    \
-        .min_percent = -1, .width = REPORT_DEFAULT_WIDTH \
-    }
+#define REPORT_DEFAULTS {.min_percent = -1, .width = REPORT_DEFAULT_WIDTH}
 
 /* Fails, before writing anything, if the options ask for what the profile does not have. */
 bool report_write(FILE *out, const struct profile *profile, const struct report_options *options,

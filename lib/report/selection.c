@@ -73,5 +73,5 @@ void selection_free(struct selection *selection)
     drop_pattern(selection);
     free(selection->processes.ranges);
     free(selection->threads.ranges);
-    *selection = (struct selection){0};
+    *selection = (struct selection){};
 }

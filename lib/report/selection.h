@@ -10,7 +10,7 @@
 struct number_set {
     struct number_range {
         uint64_t first, last;
-    } * ranges;
+    } *ranges;
     uint32_t count; /* with none, every number is in the set */
 };
 

@@ -3,7 +3,6 @@
 #ifndef FURROW_REPORT_SHEET_H
 #define FURROW_REPORT_SHEET_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

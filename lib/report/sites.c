@@ -23,7 +23,7 @@ static uint32_t *name_rows(const struct report *report, struct site_row *rows, u
 {
     const struct profile *profile = report->profile;
     uint32_t *row_of = allocate(profile->site_count, sizeof *row_of);
-    struct keys places = {0};
+    struct keys places = {};
     for (uint32_t i = 0; i < profile->site_count; i++) {
         const struct profile_site *site = &profile->sites[i];
         char *key = site->line ? format_text("%" PRIu32 " %" PRIu32 " %s\n%s", site->region,

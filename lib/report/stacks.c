@@ -145,7 +145,7 @@ static bool is_of_interest(const struct member *member)
 static void gather(const struct report *report, bool signalled, struct crowd **crowds,
                    uint32_t *count)
 {
-    struct keys stacks = {0};
+    struct keys stacks = {};
     uint32_t base = *count;
     for (uint32_t i = 0; i < report->member_count; i++) {
         const struct profile_thread *thread = report->members[i].thread;

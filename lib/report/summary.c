@@ -17,7 +17,7 @@ struct tally {
     struct keys texts;
     struct vote {
         uint32_t count, first, last;
-    } * votes;
+    } *votes;
     uint32_t count;
 };
 
@@ -65,7 +65,7 @@ static void write_tally(const struct report *report, const char *label, struct t
 
 static void write_commands(const struct report *report)
 {
-    struct tally commands = {0};
+    struct tally commands = {};
     for (uint32_t i = 0; i < report->process_count; i++) {
         char *command = text_escape(report->processes[i]->command, TEXT_TERMINAL);
         if (report->overview)
@@ -79,7 +79,7 @@ static void write_commands(const struct report *report)
 
 static void write_hosts(const struct report *report)
 {
-    struct tally hosts = {0};
+    struct tally hosts = {};
     for (uint32_t i = 0; i < report->process_count; i++)
         if (*report->processes[i]->host)
             tally_add(&hosts, report->processes[i]->host, report->processes[i]);
@@ -212,7 +212,7 @@ char *describe_ending(const struct profile_process *process)
 
 static void write_outcome(const struct report *report)
 {
-    struct tally endings = {0}, notes = {0};
+    struct tally endings = {}, notes = {};
     for (uint32_t i = 0; i < report->process_count; i++) {
         const struct profile_process *process = report->processes[i];
         char *ending = describe_ending(process);

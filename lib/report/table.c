@@ -120,7 +120,7 @@ struct table table_make(const struct paths *paths, enum report_view view)
 {
     const struct report *report = paths->report;
     const struct call_tree *tree = &paths->tree;
-    struct call_tree groups = {0};
+    struct call_tree groups = {};
     struct profile_thread merged = {.nodes = tree->nodes, .node_count = tree->count};
     const bool *wanted = view == VIEW_CALLERS ? report->callees : NULL;
     uint32_t *targets[] = {view == VIEW_TREE

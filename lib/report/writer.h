@@ -10,7 +10,7 @@
 #define LEAST_NAME_WIDTH 16
 #define NOT_A_RANK UINT32_MAX
 #define PHRASE_SIZE 96
-#define PHRASE ((char[PHRASE_SIZE]){0})
+#define PHRASE ((char[PHRASE_SIZE]){})
 
 /* A selected thread. */
 struct member {

@@ -101,7 +101,7 @@ static void set_paused(bool paused)
     if (shield_depth || !process_is_recording())
         return;
     process_set_paused(paused);
-    struct thread *thread = thread_claim((uintptr_t)__builtin_dwarf_cfa(), false);
+    struct thread *thread = thread_claim(CALLERS_SP(), false);
     if (thread)
         thread_release(thread);
 }
@@ -118,7 +118,7 @@ void furrow_resume(void)
 
 static void put_record(enum record_type type, const void *payload, size_t size)
 {
-    struct thread *thread = thread_claim((uintptr_t)__builtin_dwarf_cfa(), true);
+    struct thread *thread = thread_claim(CALLERS_SP(), true);
     if (!thread)
         return;
     if (!thread->is_paused)

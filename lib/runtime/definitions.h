@@ -20,7 +20,7 @@ struct definition {
     const char *resolved_name; /* of a function, once furrow_get_stack() has needed it */
     uint64_t hash;
     uint32_t id;
-    _Alignas(8) struct journal_definition head;
+    alignas(8) struct journal_definition head;
     char content[]; /* followed by a NUL */
 };
 

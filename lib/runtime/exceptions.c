@@ -70,9 +70,9 @@ static bool may_catch(uintptr_t function)
 /* The language's runtime calls this just before each landing, to clean up or to catch. */
 EXPORT void _Unwind_SetIP(struct _Unwind_Context *context, _Unwind_Ptr landing_pad)
 {
-    static __typeof__(_Unwind_SetIP) *real;
+    static typeof(_Unwind_SetIP) *real;
     if (!OBSERVE(real))
-        PUBLISH(real, (__typeof__(real))dlsym(RTLD_NEXT, "_Unwind_SetIP"));
+        PUBLISH(real, (typeof(real))dlsym(RTLD_NEXT, "_Unwind_SetIP"));
     landing_sp = _Unwind_GetCFA(context);
     land_at(landing_sp, may_clean_up);
     real(context, landing_pad);

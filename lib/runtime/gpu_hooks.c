@@ -29,9 +29,8 @@ static void search_constants(const struct dl_phdr_info *module)
     survey.has_nvtx = survey.has_nvtx || survey.has_cuda || bytes_hold(constants, nvtx_variable);
 }
 
-static int look_at(struct dl_phdr_info *module, size_t size, void *unused)
+static int look_at(struct dl_phdr_info *module, size_t, void *)
 {
-    (void)size, (void)unused;
     const char *path = module->dlpi_name;
     survey.has_driver |= strstr(path, "/libcuda.so") != NULL;
     survey.has_cuda |= survey.has_driver || strstr(path, "/libcudart.so");

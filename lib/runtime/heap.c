@@ -80,7 +80,7 @@ __attribute__((noinline)) static bool join_heap(void)
 /* NULL if this call cannot be recorded. */
 ALWAYS_INLINE struct thread *enter_heap(uintptr_t *epoch)
 {
-    uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
+    uintptr_t sp = CALLERS_SP();
     *epoch = gate_pass(current_thread, sp, current_thread->gate & GATE_CALLS_OUT);
     struct thread *thread = LIKELY(*epoch) ? current_thread : thread_claim(sp, false);
     if (LIKELY(thread && ((local.heap && local.heap == own_heap()) || join_heap())))
@@ -248,7 +248,7 @@ struct heap_block furrow_wrapper_freeing(const void *address)
 {
     struct heap *heap = own_heap();
     return LIKELY(heap && !is_own_call()) ? blocks_take(&heap->blocks, (uintptr_t)address)
-                                          : (struct heap_block){0};
+                                          : (struct heap_block){};
 }
 
 /* Also during a pause, or the block would seem never to have been freed. */

@@ -87,7 +87,7 @@ ALWAYS_INLINE struct heap_block blocks_take(struct blocks *blocks, uintptr_t add
     if (LIKELY(small && *small))
         return take_small(small);
     large = find_large(&blocks->large, address, LARGE_BLOCK);
-    return large ? take_large(large) : (struct heap_block){0};
+    return large ? take_large(large) : (struct heap_block){};
 }
 
 /* False if there is no memory for it. `stale` becomes the block that had its entry, and so must

@@ -6,11 +6,11 @@
 
 /* Shared by all threads, which is why they report their changes in batches. */
 struct level {
-    _Alignas(64) int64_t peak;
+    alignas(64) int64_t peak;
     uint64_t peak_ticks; /* differs for every peak; 0 before the first */
     unsigned threads;
 
-    _Alignas(64) int64_t bytes;
+    alignas(64) int64_t bytes;
     int64_t window_high;
     uint64_t window_end;
     int64_t shown, shown_high; /* in the trace */

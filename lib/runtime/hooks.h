@@ -7,9 +7,9 @@
 #include "runtime/stack.h"
 
 /* A macro, as it describes the function that it stands in. */
-#define THIS_CALL(subject, return_address)                                       \
-    ((struct call){(uintptr_t)(subject), (uintptr_t)__builtin_return_address(0), \
-                   (uintptr_t)__builtin_dwarf_cfa(), (uintptr_t)(return_address)})
+#define THIS_CALL(subject, return_address)                                                     \
+    ((struct call){(uintptr_t)(subject), (uintptr_t)__builtin_return_address(0), CALLERS_SP(), \
+                   (uintptr_t)(return_address)})
 
 /* False if the program's calls go to another library's hooks, such as the C library's stubs. */
 bool hooks_are_bound(void);
@@ -44,7 +44,7 @@ ALWAYS_INLINE uintptr_t gate_pass(struct thread *thread, uintptr_t sp, bool call
 /* The gate, for what needs no edge. NULL if nothing can be recorded. */
 ALWAYS_INLINE struct thread *gate_claim(uintptr_t *epoch)
 {
-    uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
+    uintptr_t sp = CALLERS_SP();
     *epoch = gate_pass(current_thread, sp, false);
     return LIKELY(*epoch) ? current_thread : thread_claim(sp, false);
 }

@@ -21,7 +21,7 @@ static enum clock_kind choose_clock(void)
 /* The narrowest of a few tries, as the thread may be interrupted between the readings. */
 struct clock_point clock_point_now(enum clock_kind kind)
 {
-    struct clock_point best = {0};
+    struct clock_point best = {};
     uint64_t narrowest = UINT64_MAX;
     for (int try = 0; try < 3; try++) {
         uint64_t before = clock_ticks(kind);

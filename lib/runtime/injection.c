@@ -41,7 +41,7 @@ static const ElfW(Phdr) *
 struct bytes module_symbol_names(const struct dl_phdr_info *module)
 {
     const ElfW(Phdr) *dynamic = segment_of(module, PT_DYNAMIC, NULL);
-    struct bytes names = {0};
+    struct bytes names = {};
     for (const ElfW(Dyn) *entry = dynamic ? (void *)(module->dlpi_addr + dynamic->p_vaddr) : NULL;
          entry && entry->d_tag != DT_NULL; entry++) {
         if (entry->d_tag == DT_STRTAB && entry->d_un.d_ptr >= module->dlpi_addr)
@@ -49,7 +49,7 @@ struct bytes module_symbol_names(const struct dl_phdr_info *module)
         if (entry->d_tag == DT_STRSZ)
             names.size = entry->d_un.d_val;
     }
-    return names.start ? names : (struct bytes){0};
+    return names.start ? names : (struct bytes){};
 }
 
 struct symbol_search {
@@ -57,10 +57,9 @@ struct symbol_search {
     uintptr_t own;
 };
 
-static int has_symbol(struct dl_phdr_info *module, size_t size, void *state)
+static int has_symbol(struct dl_phdr_info *module, size_t, void *state)
 {
     const struct symbol_search *search = state;
-    (void)size;
     return !segment_of(module, PT_LOAD,
                        &(ElfW(Phdr)){.p_vaddr = search->own - module->dlpi_addr}) &&
            bytes_hold(module_symbol_names(module), search->text);
@@ -78,7 +77,7 @@ struct bytes module_constants(const struct dl_phdr_info *module)
     const ElfW(Phdr) *segment = tables ? segment_of(module, PT_LOAD, tables) : NULL;
     return segment ? (struct bytes){(const char *)(module->dlpi_addr + segment->p_vaddr),
                                     segment->p_filesz}
-                   : (struct bytes){0};
+                   : (struct bytes){};
 }
 
 /* Without setenv(), which would call malloc. */

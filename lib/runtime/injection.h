@@ -4,7 +4,6 @@
 #define FURROW_RUNTIME_INJECTION_H
 
 #include <link.h>
-#include <stdbool.h>
 
 struct bytes {
     const char *start;

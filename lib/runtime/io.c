@@ -103,7 +103,7 @@ static bool find_sums(struct thread *thread, const struct io_deed *deed, struct 
 
 void furrow_wrapper_io_tally(const struct io_deed *deed, uint64_t calls, uint64_t ticks)
 {
-    struct thread *thread = thread_claim((uintptr_t)__builtin_dwarf_cfa(), false);
+    struct thread *thread = thread_claim(CALLERS_SP(), false);
     struct edge edge;
     if (!thread)
         return;
@@ -168,7 +168,7 @@ void furrow_wrapper_io_leave(furrow_handle region, uint64_t start, const struct 
                              const struct record_transfer *transfer)
 {
     struct thread *thread = current_thread;
-    uintptr_t open = gate_pass(thread, (uintptr_t)__builtin_dwarf_cfa(), false);
+    uintptr_t open = gate_pass(thread, CALLERS_SP(), false);
     if (UNLIKELY(!open)) {
         leave_transfer_slowly(region, start, clock_now(), deed, transfer);
         return;

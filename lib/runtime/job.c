@@ -12,7 +12,7 @@
 
 void furrow_wrapper_describe_job(struct furrow_job *job)
 {
-    *job = (struct furrow_job){0};
+    *job = (struct furrow_job){};
     if (process_is_recording()) {
         job->key = directory_run_key();
         memcpy(job->directory, result_directory, sizeof job->directory);
@@ -50,7 +50,7 @@ bool furrow_wrapper_join_job(const struct furrow_job *job, uint32_t rank, uint32
 /* A time namespace counts as a host of its own, as its clock may be set apart. */
 static uint64_t clock_domain(const struct journal_identity *identity)
 {
-    struct stat namespace = {0};
+    struct stat namespace = {};
     stat("/proc/self/ns/time", &namespace);
     uint64_t host = hash_mix(hash_bytes(identity->boot_id, sizeof identity->boot_id),
                              hash_bytes(identity->host, sizeof identity->host));

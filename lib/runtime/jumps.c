@@ -28,7 +28,7 @@ static uintptr_t stored_sp(const uintptr_t *buffer)
 __attribute__((noinline)) static uintptr_t callers_sp(void)
 {
     __asm__ volatile("");
-    return (uintptr_t)__builtin_dwarf_cfa();
+    return CALLERS_SP();
 }
 
 /* Early, as a jump often comes from a signal handler. The C library has one function behind
@@ -43,9 +43,8 @@ __attribute__((constructor(101))) static void prepare(void)
 }
 
 /* Compilers never inline a function that calls setjmp(). */
-static bool never(uintptr_t function)
+static bool never(uintptr_t)
 {
-    (void)function;
     return false;
 }
 

@@ -15,10 +15,9 @@ struct finding {
     bool has_shared_furrow; /* else the module would bring in a second runtime */
 };
 
-static int look_at(struct dl_phdr_info *module, size_t size, void *state)
+static int look_at(struct dl_phdr_info *module, size_t, void *state)
 {
     struct finding *finding = state;
-    (void)size;
     bool is_furrow = strstr(module->dlpi_name, "libfurrow.so");
     finding->has_shared_furrow |= is_furrow;
     if (finding->variable || is_furrow || strstr(module->dlpi_name, "/libc.so") ||
@@ -43,7 +42,7 @@ void kokkos_hook_set(int argc, char **argv)
 {
     struct shield shield;
     shield_raise(&shield);
-    struct finding finding = {0};
+    struct finding finding = {};
     if (!has_other_tool(argc, argv))
         dl_iterate_phdr(look_at, &finding);
     if (finding.variable && finding.has_shared_furrow) {

@@ -22,7 +22,7 @@ static bool is_skipped(const struct frame *function, uintptr_t sp, bool (*may_la
 
 void land_at(uintptr_t sp, bool (*may_land_in)(uintptr_t function))
 {
-    struct thread *thread = thread_claim_existing((uintptr_t)__builtin_dwarf_cfa());
+    struct thread *thread = thread_claim_existing(CALLERS_SP());
     if (!thread)
         return;
     /* Above the base lie other stacks: a jump there skips nothing, and one from there all of it. */

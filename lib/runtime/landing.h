@@ -3,7 +3,6 @@
 #ifndef FURROW_RUNTIME_LANDING_H
 #define FURROW_RUNTIME_LANDING_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Control is about to resume at `sp`. Of the functions inlined there, it resumes in the innermost

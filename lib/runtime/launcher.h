@@ -2,7 +2,6 @@
 #ifndef FURROW_RUNTIME_LAUNCHER_H
 #define FURROW_RUNTIME_LAUNCHER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct launch {

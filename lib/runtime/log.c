@@ -205,7 +205,7 @@ static bool put_in_ring(struct journal_block *block, const uint32_t *words, uint
 static bool store_events(const struct journal_thread *thread, const uint32_t *words, uint32_t count,
                          uint64_t cost)
 {
-    struct event first = {0};
+    struct event first = {};
     decode_event(words, words + count, &first);
     size_t size = count * sizeof *words;
     struct journal_block block = {.kind = BLOCK_EVENTS,

@@ -74,9 +74,8 @@ bool mapped_file_path(uintptr_t address, char *path, size_t size)
     return found;
 }
 
-static int find_run_path(struct dl_phdr_info *program, size_t size, void *result)
+static int find_run_path(struct dl_phdr_info *program, size_t, void *result)
 {
-    (void)size;
     uintptr_t strings = 0;
     uintptr_t run_path = 0;
     for (const ElfW(Phdr) *segment = program->dlpi_phdr;
@@ -134,9 +133,8 @@ static struct search measure(const struct dl_phdr_info *loaded)
     return found;
 }
 
-static int match_module(struct dl_phdr_info *loaded, size_t size, void *argument)
+static int match_module(struct dl_phdr_info *loaded, size_t, void *argument)
 {
-    (void)size;
     struct search *search = argument, found = measure(loaded);
     if (!module_holds(&found.module, search->address))
         return 0;
@@ -262,9 +260,8 @@ unsigned modules_unloaded(void)
     return OBSERVE(unload_count);
 }
 
-static int answer_roll_call(struct dl_phdr_info *loaded, size_t size, void *roll_call)
+static int answer_roll_call(struct dl_phdr_info *loaded, size_t, void *roll_call)
 {
-    (void)size;
     struct module present = measure(loaded).module;
     for (struct module *module = OBSERVE(buckets[bucket_of(present.start)]); module;
          module = module->next_in_bucket)

@@ -6,10 +6,10 @@
 #include "symbols/symbols.h"
 
 struct names {
-    __typeof__(symbols_open) *open;
-    __typeof__(symbols_find) *find;
-    __typeof__(filter_create) *create_filter;
-    __typeof__(filter_excludes) *excludes;
+    typeof(symbols_open) *open;
+    typeof(symbols_find) *find;
+    typeof(filter_create) *create_filter;
+    typeof(filter_excludes) *excludes;
 };
 
 extern __attribute__((visibility("default"))) const struct names furrow_names;

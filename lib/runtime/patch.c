@@ -104,21 +104,18 @@ static size_t original_length(const unsigned char *instruction, const void *modu
     return x86_length(instruction);
 }
 #else
-static size_t original_length(const unsigned char *instruction, const void *module)
+static size_t original_length(const unsigned char *, const void *)
 {
-    (void)instruction, (void)module;
     return 0;
 }
 
-static bool decode_tail_jump(struct site *site, const unsigned char *start)
+static bool decode_tail_jump(struct site *, const unsigned char *)
 {
-    (void)site, (void)start;
     return false;
 }
 
-static bool decode_call(struct site *site, const unsigned char *end)
+static bool decode_call(struct site *, const unsigned char *)
 {
-    (void)site, (void)end;
     return false;
 }
 #endif

@@ -3,8 +3,6 @@
 #ifndef FURROW_RUNTIME_PRELOAD_H
 #define FURROW_RUNTIME_PRELOAD_H
 
-#include <stdbool.h>
-
 enum standing {
     STANDING_TRACED,    /* recorded from its start */
     STANDING_CANDIDATE, /* from its first event, or its first use of a parallel runtime */

@@ -57,7 +57,7 @@ static void forget_parent(void)
     live_forget_inherited();
     /* Again, for kernels that ignore MADV_WIPEONFORK. */
     if (process.phase != PHASE_UNSTARTED)
-        process = (struct process){0};
+        process = (struct process){};
 }
 
 /* `furrow wrap` defines this in the programs with which a build system tries out the compiler. */
@@ -223,9 +223,8 @@ static bool program_has_used_mpi(void)
     return is_initialized && is_initialized(&has_used) == 0 && has_used;
 }
 
-static void finish_at_exit(int status, void *unused)
+static void finish_at_exit(int status, void *)
 {
-    (void)unused;
     gpu_hooks_explain();
     if (!process_is_ours())
         return;

@@ -24,7 +24,7 @@ struct process {
     unsigned measure_count;
     uint32_t measures[LIMIT_MEASURES]; /* their definitions */
 
-    _Alignas(64) pthread_mutex_t lock; /* for starting, pausing, `live` and the fields below */
+    alignas(64) pthread_mutex_t lock; /* for starting, pausing, `live` and the fields below */
     struct live live;
     struct log log;
     uint32_t definitions_journaled;

@@ -117,9 +117,8 @@ static bool handler_had_no_room(const struct sigaction *action, const ucontext_t
     return !is_readable((void *)(stack_pointer(context) - 1024));
 }
 
-static void stand_still_if_halted(int signal)
+static void stand_still_if_halted(int)
 {
-    (void)signal;
     int saved_errno = errno;
     while (OBSERVE(halting_process) && OBSERVE(halting_process) == getpid() &&
            OBSERVE(halting_thread) != gettid() && clock_ns(CLOCK_MONOTONIC) < OBSERVE(halt_ends_ns))
@@ -205,7 +204,7 @@ void signals_halt_other_threads(void)
     struct sigaction halt = {.sa_handler = stand_still_if_halted, .sa_flags = SA_RESTART};
     sigfillset(&halt.sa_mask);
     __sigaction(HALT_SIGNAL, &halt, NULL);
-    _Alignas(struct dirent64) char entries[1024];
+    alignas(struct dirent64) char entries[1024];
     int tasks = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     for (ssize_t size; (size = getdents64(tasks, entries, sizeof entries)) > 0;) {
         for (ssize_t at = 0; at < size;) {
@@ -282,6 +281,7 @@ EXPORT __attribute__((weak)) int siginterrupt(int number, int interrupts)
     struct sigaction action;
     if (change_action(number, NULL, &action) != 0)
         return -1;
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): the C library has accepted the number
     uint64_t bit = (uint64_t)1 << (number - 1);
     interrupting_signals = interrupts ? interrupting_signals | bit : interrupting_signals & ~bit;
     action.sa_flags = interrupts ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;

@@ -79,7 +79,7 @@ static void take_back_signal_of_failed_write(void)
     sigset_t raised;
     sigemptyset(&raised);
     sigaddset(&raised, cause == EPIPE ? SIGPIPE : SIGXFSZ);
-    sigtimedwait(&raised, NULL, &(struct timespec){0});
+    sigtimedwait(&raised, NULL, &(struct timespec){});
     errno = cause;
 }
 

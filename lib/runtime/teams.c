@@ -17,7 +17,7 @@ struct team {
     uint32_t joined_use;
     uint64_t joined_ticks;
 
-    _Alignas(64) struct team *next;
+    alignas(64) struct team *next;
     furrow_handle region;
     struct frame_mark {
         size_t depth;
@@ -26,7 +26,7 @@ struct team {
     uint64_t forked_ticks;
     bool is_active;
 
-    _Alignas(64) furrow_handle barrier;
+    alignas(64) furrow_handle barrier;
     struct seat_holder holders[]; /* a size of 0 marks a seat that was never taken */
 };
 

@@ -83,10 +83,9 @@ static void refresh_name(struct thread *thread)
     prctl(PR_GET_NAME, thread->slot->name);
 }
 
-static void on_thread_exit(void *unused)
+static void on_thread_exit(void *)
 {
-    (void)unused;
-    struct thread *thread = thread_claim_existing((uintptr_t)__builtin_dwarf_cfa());
+    struct thread *thread = thread_claim_existing(CALLERS_SP());
     if (!thread)
         return;
     struct shield shield;
@@ -108,7 +107,7 @@ static void on_thread_exit(void *unused)
 
 void thread_end_at_exit(void)
 {
-    struct thread *thread = thread_claim_existing((uintptr_t)__builtin_dwarf_cfa());
+    struct thread *thread = thread_claim_existing(CALLERS_SP());
     if (thread) {
         stack_warn_of_open_region(thread);
         measures_read(thread);

@@ -14,7 +14,7 @@ enum { GATE_SHUT = 1, FIRST_EPOCH = 3, EPOCH_BITS = 44 };
  * the counters. A call on the fast path would make it save registers for everybody. */
 #define GATE_CALLS_OUT ((uintptr_t)1 << 63)
 
-_Static_assert(MOST_COUNTERS <= LIMIT_MEASURES, "the journal has room for every counter");
+static_assert(MOST_COUNTERS <= LIMIT_MEASURES, "the journal has room for every counter");
 
 #define NODE_HIDDEN UINT32_MAX /* the call began during a pause */
 

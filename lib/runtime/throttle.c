@@ -85,7 +85,7 @@ static void judge(const struct thread *thread, struct definition *function, stru
     /* If it was long before, what has been recorded of it is worth keeping. */
     if (baseline->revivals == revivals &&
         mean_is_below(thread, now, baseline->totals, SHORT_CALL_NS))
-        muting_mute(function, !mean_is_below(thread, now, (struct totals){0}, LONG_CALL_NS));
+        muting_mute(function, !mean_is_below(thread, now, (struct totals){}, LONG_CALL_NS));
     *baseline = (struct baseline){now, revivals};
 }
 

@@ -18,14 +18,13 @@
 
 static uint64_t own_cpu_ns(void)
 {
-    struct timespec used = {0};
+    struct timespec used = {};
     syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
     return (uint64_t)used.tv_sec * NS_PER_SECOND + (uint64_t)used.tv_nsec;
 }
 
-static int wake_muted_functions(void *unused)
+static int wake_muted_functions(void *)
 {
-    (void)unused;
     syscall(SYS_prctl, PR_SET_NAME, "furrow");
     for (uint64_t work_ns = 0; OBSERVE(process.phase) == PHASE_RECORDING;) {
         uint64_t ns = MAX(SHORTEST_SLEEP_NS, work_ns * SLEEP_TO_WORK_RATIO);

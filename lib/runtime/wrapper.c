@@ -88,7 +88,7 @@ ALWAYS_INLINE bool try_record(uint64_t ticks, enum record_type type, const void 
                               size_t size)
 {
     struct thread *thread = current_thread;
-    uintptr_t open = gate_pass(thread, (uintptr_t)__builtin_dwarf_cfa(), false);
+    uintptr_t open = gate_pass(thread, CALLERS_SP(), false);
     if (UNLIKELY(!open))
         return false;
     bool done = timeline_try_short_record(thread, type, ticks, payload, size);
@@ -119,7 +119,7 @@ __attribute__((noinline)) static void tally_slowly(uint32_t receiver, uint64_t b
 void furrow_wrapper_tally(uint32_t receiver, uint64_t bytes)
 {
     struct thread *thread = current_thread;
-    uintptr_t open = gate_pass(thread, (uintptr_t)__builtin_dwarf_cfa(), false);
+    uintptr_t open = gate_pass(thread, CALLERS_SP(), false);
     if (LIKELY(open)) {
         bool done = tree_try_tally(thread, receiver, bytes);
         PUBLISH(thread->gate, open);

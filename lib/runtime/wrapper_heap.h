@@ -3,7 +3,6 @@
 #ifndef FURROW_RUNTIME_WRAPPER_HEAP_H
 #define FURROW_RUNTIME_WRAPPER_HEAP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,8 +13,7 @@ struct heap_caller {
 };
 
 /* A macro, as it describes the caller of the function that it stands in. */
-#define HEAP_CALLER \
-    ((struct heap_caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+#define HEAP_CALLER ((struct heap_caller){(uintptr_t)__builtin_return_address(0), CALLERS_SP()})
 
 struct heap_block {
     uint64_t size;

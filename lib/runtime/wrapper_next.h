@@ -7,12 +7,12 @@
 #include <dlfcn.h>
 
 /* The function that the program would have called. A constructor would be too late to look. */
-#define NEXT(name)                                                                                \
-    ({                                                                                            \
-        static __typeof__(name) *next;                                                            \
-        if (UNLIKELY(!__atomic_load_n(&next, __ATOMIC_RELAXED)))                                  \
-            __atomic_store_n(&next, (__typeof__(next))dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED); \
-        __atomic_load_n(&next, __ATOMIC_RELAXED);                                                 \
+#define NEXT(name)                                                                            \
+    ({                                                                                        \
+        static typeof(name) *next;                                                            \
+        if (UNLIKELY(!__atomic_load_n(&next, __ATOMIC_RELAXED)))                              \
+            __atomic_store_n(&next, (typeof(next))dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED); \
+        __atomic_load_n(&next, __ATOMIC_RELAXED);                                             \
     })
 
 #endif

@@ -2,7 +2,6 @@
 #ifndef FURROW_RUNTIME_X86_H
 #define FURROW_RUNTIME_X86_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* 0 if it is none that compilers emit. */

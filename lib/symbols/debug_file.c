@@ -102,7 +102,7 @@ static void try_link(struct search *search, const char *linking_path, const char
 
 Elf *debug_file_open(Elf *module, const char *path, char **found_path)
 {
-    struct search search = {0};
+    struct search search = {};
     search.build_id_size = dwelf_elf_gnu_build_id(module, &search.build_id);
     try_build_id(&search);
     const char *link = dwelf_elf_gnu_debuglink(module, &search.checksum);
@@ -114,7 +114,7 @@ Elf *debug_file_open(Elf *module, const char *path, char **found_path)
 
 Elf *debug_file_open_shared(Dwarf *dwarf, const char *path)
 {
-    struct search search = {0};
+    struct search search = {};
     const char *link;
     search.build_id_size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &search.build_id);
     if (search.build_id_size <= 0)

@@ -61,11 +61,55 @@ static void append(const char *piece, size_t length, void *opaque)
     text->bytes[text->used] = '\0';
 }
 
+static bool decode_whole(const char *mangled, struct text *text)
+{
+    text->used = 0;
+    return cplus_demangle_v3_callback(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
+                                      append, text);
+}
+
+/* libiberty cannot read most constraints of C++20, which start with Q or Tk. What comes before the
+ * first is a name too, once its lists are closed. The search runs backwards, as those letters
+ * also occur in identifiers. */
+static bool decode_up_to_constraint(const char *mangled, struct text *text)
+{
+    enum { MOST_CUTS = 32, MOST_OPEN_LISTS = 8 };
+    char name[LONGEST_MANGLED_NAME + MOST_OPEN_LISTS + 1];
+    size_t length = (size_t)(stpcpy(name, mangled) - name);
+    for (int cuts = 0; length-- && cuts < MOST_CUTS;) {
+        if (mangled[length] != 'Q' && strncmp(mangled + length, "Tk", 2) != 0)
+            continue;
+        cuts++;
+        for (size_t end = length; end <= length + MOST_OPEN_LISTS; name[end++] = 'E') {
+            name[end] = '\0';
+            if (decode_whole(name, text))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Nor does it know the F before the name of a constrained friend, which can simply go. */
+static bool decode_friend(const char *mangled, struct text *text)
+{
+    enum { MOST_TRIES = 8 };
+    char name[LONGEST_MANGLED_NAME + 1];
+    const char *mark = strchr(mangled, 'F');
+    for (int tries = 0; mark && tries < MOST_TRIES; tries++, mark = strchr(mark + 1, 'F')) {
+        stpcpy(mempcpy(name, mangled, (size_t)(mark - mangled)), mark + 1);
+        if (decode_whole(name, text) || decode_up_to_constraint(name, text))
+            return true;
+    }
+    return false;
+}
+
 static bool decode_cxx(const char *mangled, struct text *text)
 {
-    return strlen(mangled) <= LONGEST_MANGLED_NAME &&
-           cplus_demangle_v3_callback(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT,
-                                      append, text);
+    if (strlen(mangled) > LONGEST_MANGLED_NAME)
+        return false;
+    return decode_whole(mangled, text) ||
+           (strncmp(mangled, "_Z", 2) == 0 &&
+            (decode_up_to_constraint(mangled, text) || decode_friend(mangled, text)));
 }
 
 static void append_module(struct text *text, const char *module, size_t length)
@@ -116,7 +160,7 @@ static bool decode_underscored(const char *mangled, struct text *text)
 
 char *name_demangle(const char *mangled, bool is_fortran)
 {
-    struct text text = {0};
+    struct text text = {};
     if (!decode_gfortran(mangled, &text) && !decode_flang(mangled, &text) &&
         !(is_fortran && decode_underscored(mangled, &text)) && !decode_cxx(mangled, &text)) {
         text.used = 0;

@@ -2,7 +2,6 @@
 #ifndef FURROW_SYMBOLS_NAMES_H
 #define FURROW_SYMBOLS_NAMES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Prefixes of a symbol such as "solve.lto_priv.1.part.0@V2". */

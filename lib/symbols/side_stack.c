@@ -15,7 +15,7 @@ struct side_stack {
 };
 
 /* initial-exec, because the other models allocate, and abort if that fails. */
-static _Thread_local struct side_stack *running __attribute__((tls_model("initial-exec")));
+static thread_local struct side_stack *running __attribute__((tls_model("initial-exec")));
 
 struct side_stack *side_stack_create(void)
 {
@@ -56,7 +56,7 @@ bool side_stack_run(struct side_stack *stack, void (*job)(void *), void *argumen
 void side_stack_abandon(void)
 {
     setcontext(&running->caller);
-    __builtin_unreachable();
+    unreachable();
 }
 
 void side_stack_destroy(struct side_stack *stack)

@@ -3,8 +3,6 @@
 #ifndef FURROW_SYMBOLS_SIDE_STACK_H
 #define FURROW_SYMBOLS_SIDE_STACK_H
 
-#include <stdbool.h>
-
 /* NULL if there is no memory for it. */
 struct side_stack *side_stack_create(void);
 
@@ -12,7 +10,7 @@ struct side_stack *side_stack_create(void);
 bool side_stack_run(struct side_stack *stack, void (*job)(void *), void *argument);
 
 /* Ends the calling thread's job on the spot. */
-__attribute__((noreturn)) void side_stack_abandon(void);
+[[gnu::noreturn]] void side_stack_abandon(void);
 
 void side_stack_destroy(struct side_stack *stack);
 

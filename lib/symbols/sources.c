@@ -122,7 +122,7 @@ static void add_outer_functions(Dwarf_Die scope, struct unit *unit, unsigned dep
 static void read_more_of_unit(struct unit *unit, Dwarf_Die *die)
 {
     /* After -gsplit-dwarf the functions are in a .dwo file. */
-    Dwarf_Die split = {0};
+    Dwarf_Die split = {};
     dwarf_cu_info(die->cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
     if (split.addr)
         dwarf_new_oom_handler(dwarf_cu_getdwarf(split.cu), side_stack_abandon);

@@ -5,7 +5,6 @@
 #define FURROW_SYMBOLS_SOURCES_H
 
 #include <elfutils/libdw.h>
-#include <stdbool.h>
 
 struct spans {
     struct span *list;

@@ -49,7 +49,7 @@ static void list_leaders(const struct trace *trace, struct definition *set)
 
 void communicators_resolve(struct trace *trace)
 {
-    struct keys ids = {0};
+    struct keys ids = {};
     uint32_t *indexes = allocate(trace->location_count, sizeof *indexes);
     for (uint32_t i = 0; i < trace->location_count; i++)
         indexes[keys_add(&ids, &trace->locations[i].id, sizeof(uint64_t))] = i;
@@ -69,7 +69,7 @@ struct communicator communicator_find(const struct trace *trace, uint64_t id)
     const struct definition *comm = trace_find(trace, DEF_COMM, id);
     const struct definition *set = comm ? trace_find(trace, DEF_SET, comm->comm.set) : NULL;
     if (!set)
-        return (struct communicator){0};
+        return (struct communicator){};
     bool is_inter = comm->comm.remote_set != OTF2_UNDEFINED_GROUP;
     return (struct communicator){set, is_inter ? trace_find(trace, DEF_SET, comm->comm.remote_set)
                                                : NULL};

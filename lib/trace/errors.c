@@ -1,16 +1,14 @@
 #include "trace/errors.h"
 
 #include <otf2/otf2.h>
-#include <stdbool.h>
 #include <stdio.h>
 
-static _Thread_local char first_error[512];
-static _Thread_local bool have_error;
+static thread_local char first_error[512];
+static thread_local bool have_error;
 
-static OTF2_ErrorCode keep_first(void *data, const char *file, uint64_t line, const char *function,
-                                 OTF2_ErrorCode code, const char *format, va_list arguments)
+static OTF2_ErrorCode keep_first(void *, const char *, uint64_t, const char *, OTF2_ErrorCode code,
+                                 const char *format, va_list arguments)
 {
-    (void)data, (void)file, (void)line, (void)function;
     if (have_error || code == OTF2_WARNING || code == OTF2_DEPRECATED)
         return code;
     char detail[400] = "";

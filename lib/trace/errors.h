@@ -2,8 +2,6 @@
 #ifndef FURROW_TRACE_ERRORS_H
 #define FURROW_TRACE_ERRORS_H
 
-#include <stdbool.h>
-
 /* Stops libotf2 printing. Call it before starting threads that use the library. */
 void trace_capture_errors(void);
 

@@ -47,10 +47,10 @@ typedef uint32_t C_U32, C_ROOT, C_STRING, C_REGION, C_CONTEXT, C_PARAMETER, C_CO
 typedef uint64_t C_U64;
 typedef int64_t C_I64;
 
-#define COMMON_PARAMETERS                                                    \
-    __attribute__((unused)) OTF2_LocationRef location, OTF2_TimeStamp ticks, \
-        __attribute__((unused)) uint64_t position, void *data,               \
-        __attribute__((unused)) OTF2_AttributeList *attributes
+#define COMMON_PARAMETERS                                             \
+    [[maybe_unused]] OTF2_LocationRef location, OTF2_TimeStamp ticks, \
+        [[maybe_unused]] uint64_t position, void *data,               \
+        [[maybe_unused]] OTF2_AttributeList *attributes
 #define AS_PARAMETER(type, name) , C_##type name
 #define AS_STORE(type, name) stream->event.fields[next++] = (uint64_t)(name);
 #define AS_FIELD(type, name) {FIELD_##type, #name},
@@ -59,7 +59,7 @@ typedef int64_t C_I64;
     static OTF2_CallbackCode on_##Record(COMMON_PARAMETERS EACH(AS_PARAMETER, ##__VA_ARGS__)) \
     {                                                                                         \
         struct stream *stream = data;                                                         \
-        __attribute__((unused)) size_t next = 0;                                              \
+        [[maybe_unused]] size_t next = 0;                                                     \
         EACH(AS_STORE, ##__VA_ARGS__)                                                         \
         return deliver(stream, EVENT_##kind, ticks);                                          \
     }
@@ -69,7 +69,7 @@ typedef int64_t C_I64;
 const struct event_type event_types[EVENT_KIND_COUNT] = {
     [EVENT_METRIC] = {.name = "counter"},
     [EVENT_PROGRAM_BEGIN] = {"program_begin", {{FIELD_STRING, "name"}}},
-#define EVENT(kind, Record, text, ...) [EVENT_##kind] = {text, {EACH(AS_FIELD, ##__VA_ARGS__){0}}},
+#define EVENT(kind, Record, text, ...) [EVENT_##kind] = {text, {EACH(AS_FIELD, ##__VA_ARGS__){}}},
 #include "trace/events.def"
 #undef EVENT
 };

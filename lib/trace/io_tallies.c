@@ -46,8 +46,8 @@ void io_tallies_count(struct io_tallies *tallies, const struct trace *trace,
     const char *name = kind == EVENT_IO_DELETE ? trace_name(trace, DEF_FILE, event->fields[1])
                                                : trace_name(trace, DEF_HANDLE, event->fields[0]);
     if (kind == EVENT_IO_BEGIN)
-        tallies->transfer = (__typeof__(tallies->transfer)){
-            event->fields[0], event->fields[1], event->ns, event->fields[1] <= IO_FLUSH};
+        tallies->transfer = (typeof(tallies->transfer)){event->fields[0], event->fields[1],
+                                                        event->ns, event->fields[1] <= IO_FLUSH};
     else if (kind == EVENT_IO_COMPLETE)
         count_transfer(tallies, name, event, open);
     else if (kind < EVENT_IO_BEGIN || kind > EVENT_IO_CANCELLED)

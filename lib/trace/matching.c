@@ -90,7 +90,7 @@ static struct communicator members_of(const struct trace *trace, const struct op
     if (operation->kind != OPERATION_WINDOW_COLLECTIVE)
         return communicator_find(trace, operation->scope);
     const struct definition *window = trace_find(trace, DEF_WINDOW, operation->scope);
-    return window ? communicator_find(trace, window->window.comm) : (struct communicator){0};
+    return window ? communicator_find(trace, window->window.comm) : (struct communicator){};
 }
 
 static uint32_t find_series(struct matcher *matcher, const struct operation *operation)
@@ -199,7 +199,7 @@ static void match_all(struct matcher *matcher)
 {
     struct traffic *traffic = matcher->traffic;
     const struct location *locations = traffic->trace->locations;
-    struct merge merge = {0};
+    struct merge merge = {};
     uint64_t total = 0, done = 0;
     for (uint32_t i = 0; i < traffic->trace->location_count; i++) {
         merge_add(&merge, &traffic->lanes[i].operations);

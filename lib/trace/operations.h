@@ -7,11 +7,11 @@
 
 /* One for each location. Aligned so that threads share no cache line. */
 struct lane {
-    _Alignas(64) struct spool halves; /* only in a process with several locations */
-    struct spool operations;          /* of the whole process, in its leader */
-    struct queues requests;           /* likewise: where each open request's operation is */
-    bool is_paused, has_ended;        /* at the time that matching has reached */
-    bool is_exhausted;                /* in a leader: so has the whole process */
+    alignas(64) struct spool halves; /* only in a process with several locations */
+    struct spool operations;         /* of the whole process, in its leader */
+    struct queues requests;          /* likewise: where each open request's operation is */
+    bool is_paused, has_ended;       /* at the time that matching has reached */
+    bool is_exhausted;               /* in a leader: so has the whole process */
 };
 
 struct traffic {
@@ -28,7 +28,7 @@ struct merge {
     struct source {
         uint64_t ns, next;
         struct spool *spool;
-    } * heap;
+    } *heap;
     uint32_t count;
 };
 

@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>

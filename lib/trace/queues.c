@@ -87,5 +87,5 @@ void queues_drain(struct queues *queues, void (*take)(void *data, void *item), v
             pop_at(queues, &queues->buckets[i]);
         }
     free(queues->buckets);
-    *queues = (struct queues){0};
+    *queues = (struct queues){};
 }

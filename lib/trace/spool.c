@@ -99,6 +99,6 @@ void spool_free(struct spool *spool)
 {
     for (size_t i = 0; i < COUNT_OF(spool->pages); i++) {
         free(spool->pages[i].items);
-        spool->pages[i] = (struct spool_page){0};
+        spool->pages[i] = (struct spool_page){};
     }
 }

@@ -21,7 +21,7 @@ struct tallies {
         const struct definition *member;
         uint64_t latest, readings;
         struct by_node self;
-    } * series;
+    } *series;
     uint32_t series_count;
     struct profile_messages *messages;
     uint32_t messages_count;

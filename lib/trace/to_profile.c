@@ -199,7 +199,7 @@ static void add_note(struct profile_process *process, const char *what, uint64_t
 
 static void add_notes(struct profile_process *process, struct replay *replays, uint32_t count)
 {
-    struct replay sum = {0};
+    struct replay sum = {};
     uint64_t ended_paused = 0;
     for (const struct replay *replay = replays; replay < replays + count; replay++) {
         if (replay->damage)
@@ -281,7 +281,7 @@ static uint32_t count_ranks(const struct trace *trace)
 
 static void assemble(struct profile *profile, const struct trace *trace, struct replay *replays)
 {
-    struct region_map map = {0};
+    struct region_map map = {};
     for (uint32_t first = 0, i = 0; i < trace->location_count; i++) {
         map_regions(profile, &map, &replays[i]);
         if (i + 1 < trace->location_count &&
@@ -307,7 +307,7 @@ static bool check_readable(const struct replay *replays, uint32_t count, struct 
 
 bool profile_from_trace(struct profile *profile, const char *anchor_path, struct error *error)
 {
-    *profile = (struct profile){0};
+    *profile = (struct profile){};
     struct trace trace;
     if (!trace_open(&trace, anchor_path, error))
         return false;

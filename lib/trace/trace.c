@@ -113,7 +113,7 @@ static bool check_anchor_path(const char *path, struct error *error)
 
 bool trace_open(struct trace *trace, const char *anchor_path, struct error *error)
 {
-    *trace = (struct trace){0};
+    *trace = (struct trace){};
     trace_capture_errors();
     OTF2_Reader *reader =
         check_anchor_path(anchor_path, error) ? archive_open(anchor_path, error) : NULL;
@@ -142,7 +142,7 @@ void trace_close(struct trace *trace)
     definitions_free(trace);
     free(trace->anchor_path);
     free(trace->stem);
-    *trace = (struct trace){0};
+    *trace = (struct trace){};
 }
 
 struct task {

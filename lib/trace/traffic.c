@@ -16,7 +16,7 @@ struct traffic *traffic_open(const struct trace *trace, struct scratch *scratch)
 {
     size_t size = (trace->location_count + 1) * sizeof(struct lane);
     struct traffic *traffic = allocate(1, sizeof *traffic);
-    *traffic = (struct traffic){trace, scratch, must(aligned_alloc(_Alignof(struct lane), size))};
+    *traffic = (struct traffic){trace, scratch, must(aligned_alloc(alignof(struct lane), size))};
     memset(traffic->lanes, 0, size);
     for (uint32_t i = 0; i < trace->location_count; i++) {
         spool_init(&traffic->lanes[i].halves, scratch, sizeof(struct half));
@@ -25,9 +25,8 @@ struct traffic *traffic_open(const struct trace *trace, struct scratch *scratch)
     return traffic;
 }
 
-static void forget(void *data, void *item)
+static void forget(void *, void *)
 {
-    (void)data, (void)item;
 }
 
 void traffic_close(struct traffic *traffic)
@@ -179,7 +178,7 @@ static void join_threads(void *data, uint32_t leader)
 {
     struct traffic *traffic = data;
     const struct trace *trace = traffic->trace;
-    struct merge merge = {0};
+    struct merge merge = {};
     for (uint32_t i = leader; i < trace->location_count && trace->locations[i].leader == leader;
          i++)
         merge_add(&merge, &traffic->lanes[i].halves);

@@ -1,7 +1,15 @@
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
-set(CMAKE_C_STANDARD 11)
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_C_COMPILER_ID}}")
+  message(FATAL_ERROR "Furrow is built with GCC ${oldest_GNU} or Clang ${oldest_Clang}, or later, "
+    "but ${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}. Configure a new directory with "
+    "CC=COMPILER. The programs that you trace may have any compiler.")
+endif()
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -13,6 +21,8 @@ set(FURROW_BUILD_LIBDIR ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
 
 option(FURROW_WERROR "Treat compiler warnings as errors" OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra>")
+# Definitions are hashed and stored as bytes, so an initialiser must clear the padding too.
+add_compile_options($<$<COMPILE_LANG_AND_ID:C,GNU>:-fzero-init-padding-bits=all>)
 if(FURROW_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>)
 endif()

@@ -14,7 +14,7 @@ function(ask result)
 endfunction()
 
 function(find_owner result library)
-  get_filename_component(file ${library} REALPATH)
+  file(REAL_PATH ${library} file)
   ask(line dpkg-query --search ${file})
   string(REGEX MATCH "^[^:]+" owner "${line}")
   set(${result} ${owner} PARENT_SCOPE)
@@ -22,7 +22,9 @@ endfunction()
 
 # dpkg-shlibdeps runs only in a source package.
 file(WRITE ${CPACK_FURROW_SCRATCH}/debian/control "")
-ask(linked dpkg-shlibdeps -O ${CPACK_FURROW_CORE})
+# A compiler that is not Debian's may bring a libgcc_s, but the package uses the system's.
+ask(architecture dpkg-architecture --query DEB_HOST_MULTIARCH)
+ask(linked dpkg-shlibdeps -O -l/usr/lib/${architecture} ${CPACK_FURROW_CORE})
 string(REPLACE "shlibs:Depends=" "" linked "${linked}")
 list(GET CPACK_FURROW_MUPARSER 0 library)
 find_owner(muparser ${library})

@@ -70,7 +70,7 @@ require_parts()
 # loaded on first use.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 list(GET MUPARSER_LINK_LIBRARIES 0 muparser_library)
-get_filename_component(muparser_directory ${muparser_library} DIRECTORY)
+cmake_path(GET muparser_library PARENT_PATH muparser_directory)
 if(NOT muparser_directory IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
   set(MUPARSER_RUN_PATH ${muparser_directory})
 endif()

@@ -12,7 +12,7 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_GENERATOR TGZ)
 set(CPACK_SOURCE_GENERATOR TGZ)
 set(CPACK_SOURCE_PACKAGE_FILE_NAME furrow-${PROJECT_VERSION})
-set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/__pycache__/" "/\\.pytest_cache/")
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/node_modules/" "/__pycache__/" "/\\.pytest_cache/")
 string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" top "${PROJECT_SOURCE_DIR}")
 list(APPEND CPACK_SOURCE_IGNORE_FILES "^${top}/(build|furrow-)")
 

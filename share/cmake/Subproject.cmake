@@ -1,7 +1,6 @@
 # Furrow inside another project, by FetchContent or add_subdirectory(). It is built and installed
 # apart, while that project is configured, and then found as usual. So `furrow wrap` is there to
 # choose the flags, and no flag, build type, cache entry, target or test passes either way.
-include(ProcessorCount)
 
 if(CMAKE_CROSSCOMPILING AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
   message(FATAL_ERROR "As a subproject, Furrow must be able to run here. Cross-compile it apart, "
@@ -48,7 +47,7 @@ message(STATUS "Building ${parts}")
 
 set(jobs $ENV{CMAKE_BUILD_PARALLEL_LEVEL})
 if(NOT jobs)
-  ProcessorCount(jobs)
+  cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
 endif()
 _furrow_run_cmake(--build ${build} --parallel ${jobs} --target install)
 

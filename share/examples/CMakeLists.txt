@@ -1,7 +1,9 @@
 # The examples as a project of their own:
 #   cmake -S . -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(FurrowExamples LANGUAGES C CXX)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CXX_STANDARD 23)
 
 find_package(Furrow REQUIRED)
 find_package(Threads REQUIRED)

@@ -44,7 +44,7 @@ list(JOIN routines "," names_in_3)
 
 string(TIMESTAMP date %Y-%m-%d UTC)
 foreach(page ${pages})
-  get_filename_component(name ${page} NAME_WLE)
+  cmake_path(GET page STEM LAST_ONLY name)
   string(REGEX MATCH ".$" section ${name})
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name})
   write_from_pages(${output} man ${page} VARIABLES

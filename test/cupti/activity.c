@@ -22,7 +22,7 @@ static struct pending {
     union record record;
     size_t size;
     uint64_t end;
-} * pending;
+} *pending;
 
 bool stand_in_is(const char *mode)
 {
@@ -122,7 +122,7 @@ void activity_fail(const char *message)
 void gpu_leave_incomplete_record(void)
 {
     kinds[CUPTI_ACTIVITY_KIND_INVALID] = true;
-    activity_add(&(union record){0}, sizeof(union record), UINT64_MAX);
+    activity_add(&(union record){}, sizeof(union record), UINT64_MAX);
 }
 
 void gpu_drop(size_t records)
@@ -139,18 +139,15 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc ca
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle handle,
-                              CUpti_CallbackDomain domain)
+CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle, CUpti_CallbackDomain domain)
 {
-    (void)handle;
     domains[domain] = enable;
     return subscriber ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 
 CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle handle,
-                                CUpti_CallbackDomain domain, CUpti_CallbackId id)
+                                CUpti_CallbackDomain domain, CUpti_CallbackId)
 {
-    (void)id;
     return cuptiEnableDomain(enable, handle, domain);
 }
 
@@ -195,9 +192,8 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream, size_t *count)
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, uint32_t, size_t *count)
 {
-    (void)context, (void)stream;
     *count = __atomic_exchange_n(&dropped, 0, __ATOMIC_RELAXED);
     return CUPTI_SUCCESS;
 }

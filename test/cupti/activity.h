@@ -3,7 +3,6 @@
 #define FURROW_TEST_ACTIVITY_H
 
 #include <cupti.h>
-#include <stdbool.h>
 
 /* Sizes matter to the real cuptiActivityGetNextRecord(), so these are the library's own. */
 union record {

@@ -17,7 +17,7 @@ static uint64_t first_ns;
 static double host_us;
 static double stream_end_us[DEVICES][STREAMS], device_end_us[DEVICES];
 static uint32_t correlation;
-static __thread uint32_t device;
+static thread_local uint32_t device;
 
 static uint64_t ns_at(double us)
 {
@@ -60,7 +60,7 @@ static void call_back(CUpti_CallbackDomain domain, CUpti_ApiCallbackSite site, c
         id++;
     names[id] = name;
     activity_call_back(domain, id,
-                       &(CUpti_CallbackData){site, name, .correlationData = &(uint64_t){0},
+                       &(CUpti_CallbackData){site, name, .correlationData = &(uint64_t){},
                                              .correlationId = correlation});
 }
 

@@ -11,7 +11,6 @@
 #ifndef FURROW_TEST_STAND_IN_H
 #define FURROW_TEST_STAND_IN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define GPU_MULTIPROCESSORS 100

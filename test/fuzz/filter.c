@@ -17,7 +17,7 @@ static void require_no_escape_code(const char *sentence)
 
 static void parse(const char *text, size_t size)
 {
-    struct filter_file file = {0};
+    struct filter_file file = {};
     struct complaints complaints = {.say = require_no_escape_code};
     bool is_read = filter_file_parse(&file, "fuzz.filter", text, size, &complaints) == FILTER_READ;
     if (complaints.count != !is_read || (!is_read && file.names.count))
@@ -28,7 +28,7 @@ static void parse(const char *text, size_t size)
 static void compare_with_fnmatch(char *text)
 {
     char *patterns[MOST_PATTERNS];
-    struct rules rules = {0};
+    struct rules rules = {};
     uint32_t count = 0;
     while (text && count < MOST_PATTERNS) {
         char *pattern = strsep(&text, " \n");
@@ -42,7 +42,7 @@ static void compare_with_fnmatch(char *text)
         uint32_t last = count;
         while (last > 0 && fnmatch(patterns[last - 1], patterns[i], 0) != 0)
             last--;
-        struct verdict verdict = {0};
+        struct verdict verdict = {};
         rules_match(&rules, patterns[i], &verdict);
         if (verdict.rank != last)
             abort();

@@ -42,7 +42,7 @@ static void write_journal(const uint8_t *log, size_t log_size, size_t size)
 static void check_profile(const char *result)
 {
     char *path = format_text("%s/" RESULT_PROFILE, result);
-    struct profile profile = {0};
+    struct profile profile = {};
     struct error error;
     if (!profile_read(&profile, path, &error)) {
         fprintf(stderr, "%s\n", error.text);
@@ -67,9 +67,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     write_journal(data + sizeof log_size, log_size, size - sizeof log_size);
 
     mkdir(result, 0777);
-    struct survey survey = {&(uint32_t){0}, 1};
+    struct survey survey = {&(uint32_t){}, 1};
     struct part run;
-    if (assemble(&(struct assembly){directory, &survey, result, true}, &run, &(struct error){0}))
+    if (assemble(&(struct assembly){directory, &survey, result, true}, &run, &(struct error){}))
         check_profile(result);
     part_free(&run);
     remove_tree(result);

@@ -27,7 +27,7 @@ static void report_in_every_format(const struct profile *profile)
         }
     }
     struct report_options filter = {.format = REPORT_FILTER};
-    report_write(out, profile, &filter, &(struct error){0});
+    report_write(out, profile, &filter, &(struct error){});
     fclose(out);
 }
 

@@ -11,10 +11,8 @@ static void CUPTIAPI lend(uint8_t **buffer, size_t *size, size_t *most_records)
     *most_records = 0;
 }
 
-static void CUPTIAPI discard(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
-                             size_t used)
+static void CUPTIAPI discard(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t)
 {
-    (void)context, (void)stream, (void)size, (void)used;
     free(buffer);
 }
 

@@ -1,8 +1,8 @@
 # Each PART/NAME.c is a cmocka program that tests lib/PART.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.c)
 foreach(source ${sources})
-  get_filename_component(part ${source} DIRECTORY)
-  get_filename_component(name ${source} NAME_WE)
+  cmake_path(GET source PARENT_PATH part)
+  cmake_path(GET source STEM name)
   set(test unit-${part}-${name})
   add_executable(${test} ${source})
   set_target_properties(${test} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -73,10 +73,8 @@ static void read_buffer(uint8_t *buffer, size_t used)
         furrow_wrapper_count_loss(LOSS_GPU_RECORDS);
 }
 
-static void CUPTIAPI take_back(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
-                               size_t used)
+static void CUPTIAPI take_back(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t used)
 {
-    (void)context, (void)stream, (void)size;
     int saved_errno = errno;
     pthread_mutex_lock(&lock);
     if (used)

@@ -3,7 +3,6 @@
 #define FURROW_CUDA_BUFFERS_H
 
 #include <cupti.h>
-#include <stdbool.h>
 
 CUptiResult buffers_register(void);
 

@@ -54,7 +54,7 @@ struct function {
     const struct family *family;
 };
 
-static __thread struct caller {
+static thread_local struct caller {
     unsigned depth;           /* the runtime API calls the driver's */
     struct function function; /* this and the next two are of the outermost call */
     struct origin origin;

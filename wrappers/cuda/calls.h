@@ -3,7 +3,6 @@
 #define FURROW_CUDA_CALLS_H
 
 #include <cupti.h>
-#include <stdbool.h>
 
 /* For both sites of both domains. True if the call destroys a context. */
 bool calls_record(CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData *data);

@@ -3,7 +3,6 @@
 #ifndef FURROW_CUDA_COVER_H
 #define FURROW_CUDA_COVER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -42,10 +42,9 @@ static void on_fatal_error(const CUpti_StateData *data)
 }
 #endif
 
-static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+static void CUPTIAPI on_callback(void *, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data)
 {
-    (void)unused;
     int saved_errno = errno;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         records_note_context(((const CUpti_ResourceData *)data)->context);

@@ -71,9 +71,8 @@ static nvtxRangeId_t start_event(const nvtxEventAttributes_t *event)
     return start_in(NULL, event);
 }
 
-static void end_in(nvtxDomainHandle_t domain, nvtxRangeId_t id)
+static void end_in(nvtxDomainHandle_t, nvtxRangeId_t id)
 {
-    (void)domain;
     range_end(id);
 }
 
@@ -83,22 +82,18 @@ static void *keep_wide(const wchar_t *wide)
     return keep(narrow(text, wide));
 }
 
-static void *register_ascii(nvtxDomainHandle_t domain, const char *text)
+static void *register_ascii(nvtxDomainHandle_t, const char *text)
 {
-    (void)domain;
     return keep(text);
 }
 
-static void *register_wide(nvtxDomainHandle_t domain, const wchar_t *wide)
+static void *register_wide(nvtxDomainHandle_t, const wchar_t *wide)
 {
-    (void)domain;
     return keep_wide(wide);
 }
 
-#define HANDLER(module, id, function)                                                       \
-    {                                                                                       \
-        NVTX_CB_MODULE_##module, NVTX_CBID_##module##_##id, (NvtxFunctionPointer)(function) \
-    }
+#define HANDLER(module, id, function) \
+    {NVTX_CB_MODULE_##module, NVTX_CBID_##module##_##id, (NvtxFunctionPointer)(function)}
 
 static const struct handler {
     NvtxCallbackModule module;

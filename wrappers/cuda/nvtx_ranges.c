@@ -83,14 +83,14 @@ static struct ranges {
         struct furrow_lane *lane;
         nvtxRangeId_t id; /* 0 while the lane is free; else it leaves the index as remainder */
     } slots[MOST_OPEN_RANGES];
-} ranges = {PTHREAD_MUTEX_INITIALIZER, {{0}}};
+} ranges = {PTHREAD_MUTEX_INITIALIZER, {{}}};
 
 nvtxRangeId_t range_start(const char *name)
 {
     static uint64_t started;
     struct journal_work work = {.wrapped = define_region(or_unnamed(name), ROLE_NVTX_RANGE)};
     nvtxRangeId_t id = 0;
-    if (!furrow_wrapper_here(&(struct journal_origin){0}))
+    if (!furrow_wrapper_here(&(struct journal_origin){}))
         return id;
     pthread_mutex_lock(&ranges.lock);
     size_t index = 0;
@@ -122,7 +122,7 @@ void range_end(nvtxRangeId_t id)
 
 static void forget_parents_ranges(void)
 {
-    ranges = (struct ranges){PTHREAD_MUTEX_INITIALIZER, {{0}}};
+    ranges = (struct ranges){PTHREAD_MUTEX_INITIALIZER, {{}}};
 }
 
 bool ranges_set_up(void)

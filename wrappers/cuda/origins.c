@@ -5,7 +5,7 @@
 #define WAYS 4U
 #define BEING_WRITTEN UINT32_MAX
 
-static _Alignas(64) struct entry {
+static alignas(64) struct entry {
     uint32_t correlation; /* 0 if there is none */
     uint32_t thread, node, wait_node;
 } sets[SETS][WAYS];
@@ -60,5 +60,5 @@ struct origin origins_get(uint32_t correlation)
         if (OBSERVE(entry->correlation) == correlation)
             return origin;
     }
-    return (struct origin){0};
+    return (struct origin){};
 }

@@ -5,9 +5,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-_Static_assert(SEEK_SET == FROM_START && SEEK_CUR == FROM_CURRENT && SEEK_END == FROM_END &&
-                   SEEK_DATA == FROM_DATA && SEEK_HOLE == FROM_HOLE,
-               "the same order");
+static_assert(SEEK_SET == FROM_START && SEEK_CUR == FROM_CURRENT && SEEK_END == FROM_END &&
+                  SEEK_DATA == FROM_DATA && SEEK_HOLE == FROM_HOLE,
+              "the same order");
 
 struct descriptor *call_begin(struct io_call *call, int number, enum io_paradigm paradigm)
 {

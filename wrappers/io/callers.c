@@ -25,9 +25,8 @@ struct __attribute__((aligned(8))) shape {
 
 static struct shape shapes[1U << SHAPE_BITS];
 
-static int note_language(struct dl_phdr_info *library, size_t size, void *unused)
+static int note_language(struct dl_phdr_info *library, size_t, void *)
 {
-    (void)size, (void)unused;
     const char *name = basename(library->dlpi_name);
     bool is_fortran = strncmp(name, "libgfortran", strlen("libgfortran")) == 0;
     if (!is_fortran && !strstr(name, "c++.so"))
@@ -110,7 +109,7 @@ __attribute__((noinline)) static const void *unwind(const void *caller)
 __attribute__((noinline, no_sanitize("address"))) const void *
 caller_beyond_language(const void *caller)
 {
-    struct walk walk = {(uintptr_t)__builtin_return_address(0), __builtin_dwarf_cfa(),
+    struct walk walk = {(uintptr_t)__builtin_return_address(0), (void *)CALLERS_SP(),
                         .caller = (uintptr_t)caller};
     for (struct shape shape; walk.frames++ < MOST_FRAMES; walk.sp += shape.size) {
         look_up(walk.address, &shape);

@@ -39,7 +39,7 @@ static void end_duplicate(struct io_call *call, const struct descriptor *origina
         CALL_OF(symbol);                                                \
         const struct descriptor *it = begin_duplicate(&call, original); \
         int copy = REAL(symbol)(SPREAD arguments);                      \
-        end_duplicate(&call, it, copy, (flags)&O_CLOEXEC);              \
+        end_duplicate(&call, it, copy, (flags) & O_CLOEXEC);            \
         return copy;                                                    \
     }
 

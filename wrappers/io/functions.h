@@ -32,7 +32,7 @@ struct __attribute__((aligned(64))) function {
     EXPORT type wrap_##symbol parameters __asm__(#symbol);                               \
     type wrap_##symbol parameters
 
-#define REAL(symbol) ((__typeof__(&wrap_##symbol))real_of(&function_##symbol))
+#define REAL(symbol) ((typeof(&wrap_##symbol))real_of(&function_##symbol))
 
 /* As WRAP(), for a function that moves data. The body that follows, which has a `caller`, runs only
  * once the wrappers are on. Before, a comparison and a jump are all that the program pays. */

@@ -157,9 +157,9 @@ TRANSFER(int, getw, "getw", IO_READ, LOCKS, stream, sizeof(int),
     TRANSFER(ssize_t, symbol, name, IO_READ, LOCKS, stream, 1, MAX(result, 0), \
              (char **line, SPREAD parameters, FILE *stream), (line, SPREAD arguments, stream))
 
-GET_DELIMITED(getline, "getline", (size_t * room), (room))
-GET_DELIMITED(getdelim, "getdelim", (size_t * room, int end), (room, end))
-GET_DELIMITED(__getdelim, "getline", (size_t * room, int end), (room, end)) /* inlined */
+GET_DELIMITED(getline, "getline", (size_t *room), (room))
+GET_DELIMITED(getdelim, "getdelim", (size_t *room, int end), (room, end))
+GET_DELIMITED(__getdelim, "getline", (size_t *room, int end), (room, end)) /* inlined */
 
 /* The most words that scanning could pass: SIZE_MAX if a conversion goes on over blanks, and 0 if
  * all are short, as numbers are. */

@@ -100,7 +100,7 @@ struct copy {
 
 static struct copy begin_copy(struct io_call *call, int from, int to)
 {
-    struct copy copy = {0};
+    struct copy copy = {};
     struct descriptor *ends[] = {[IO_READ] = is_on ? descriptor_find(from, true) : NULL,
                                  [IO_WRITE] = is_on ? descriptor_find(to, true) : NULL};
     if ((!ends[IO_READ] && !ends[IO_WRITE]) || !call_enter(call, 0))

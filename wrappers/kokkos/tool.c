@@ -17,7 +17,7 @@ enum { DEEPEST_SPAN = 64, PUSHED = 0 };
 static bool is_on;
 
 /* A thread's open regions and sections. */
-static __thread struct {
+static thread_local struct {
     unsigned count;
     struct span {
         furrow_handle region;
@@ -110,11 +110,10 @@ EXPORT void kokkosp_pop_profile_region(void)
     close_span(PUSHED);
 }
 
-EXPORT void kokkosp_begin_deep_copy(struct space to_space, const char *to_label, const void *to,
-                                    struct space from_space, const char *from_label,
-                                    const void *from, uint64_t bytes)
+EXPORT void kokkosp_begin_deep_copy(struct space to_space, const char *to_label, const void *,
+                                    struct space from_space, const char *from_label, const void *,
+                                    uint64_t bytes)
 {
-    (void)to, (void)from;
     if (!is_on)
         return;
     char name[512];

@@ -1,13 +1,14 @@
 #include "early.h"
 
 #include <errno.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#define ALIGNMENT _Alignof(max_align_t)
+#define ALIGNMENT alignof(max_align_t)
 
-_Alignas(ALIGNMENT) char early_pool[EARLY_BYTES];
+alignas(ALIGNMENT) char early_pool[EARLY_BYTES];
 
 void *early_malloc(size_t size)
 {
@@ -23,12 +24,11 @@ void *early_malloc(size_t size)
 /* Nothing is used twice, so all of it is zero. */
 void *early_calloc(size_t count, size_t size)
 {
-    return early_malloc(__builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size);
+    return early_malloc(ckd_mul(&size, count, size) ? SIZE_MAX : size);
 }
 
-void early_free(void *block)
+void early_free(void *)
 {
-    (void)block;
 }
 
 void *early_realloc(void *block, size_t size)

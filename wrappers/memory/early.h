@@ -2,7 +2,6 @@
 #ifndef FURROW_MEMORY_EARLY_H
 #define FURROW_MEMORY_EARLY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -3,6 +3,7 @@
 #include "watch.h"
 
 #include <errno.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -35,7 +36,7 @@ EXPORT wchar_t *wcsdup(const wchar_t *text)
 
 EXPORT void *reallocarray(void *block, size_t count, size_t size)
 {
-    if (__builtin_mul_overflow(count, size, &size)) {
+    if (ckd_mul(&size, count, size)) {
         errno = ENOMEM;
         return NULL;
     }
@@ -46,14 +47,12 @@ EXPORT void *reallocarray(void *block, size_t count, size_t size)
 }
 
 /* These two are C23's. */
-EXPORT void free_sized(void *block, size_t size)
+EXPORT void free_sized(void *block, size_t)
 {
-    (void)size;
     free(block);
 }
 
-EXPORT void free_aligned_sized(void *block, size_t alignment, size_t size)
+EXPORT void free_aligned_sized(void *block, size_t, size_t)
 {
-    (void)alignment, (void)size;
     free(block);
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum mode mode = MODE_UNRESOLVED;
-__thread struct watch watch;
+thread_local struct watch watch;
 
 static void *refuse_block(size_t size)
 {
@@ -22,9 +22,8 @@ static void *refuse_aligned(size_t alignment, size_t size)
     return refuse_block(alignment | size);
 }
 
-static int refuse_posix(void **block, size_t alignment, size_t size)
+static int refuse_posix(void **, size_t, size_t)
 {
-    (void)block, (void)alignment, (void)size;
     return ENOMEM;
 }
 
@@ -41,7 +40,7 @@ static struct allocator {
 } real = {early_malloc,   early_calloc,   early_realloc, early_free,  refuse_posix,
           refuse_aligned, refuse_aligned, refuse_block,  refuse_block};
 
-#define NEXT(name) .name = (__typeof__(real.name))dlsym(RTLD_NEXT, #name)
+#define NEXT(name) .name = (typeof(real.name))dlsym(RTLD_NEXT, #name)
 
 /* The loader and other libraries' constructors allocate before this library's has run. */
 __attribute__((noinline)) static void resolve(void)

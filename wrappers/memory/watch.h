@@ -18,7 +18,7 @@ struct watch {
 };
 
 extern HIDDEN enum mode mode;
-extern HIDDEN __thread struct watch watch __attribute__((tls_model("initial-exec")));
+extern HIDDEN thread_local struct watch watch __attribute__((tls_model("initial-exec")));
 
 void tell_allocated_early(const void *block, size_t size, struct heap_caller caller);
 

@@ -29,8 +29,10 @@ void withdraw_symbol(const char *name)
     uintptr_t place = (uintptr_t)&symbol->st_value;
     void *page = (void *)(place - place % (uintptr_t)getpagesize());
     int protection = protection_at(place);
+    // NOLINTBEGIN(clang-analyzer-security.MmapWriteExec): code on that page must stay runnable
     if (protection == PROT_NONE || mprotect(page, 1, protection | PROT_WRITE) != 0)
         return;
     symbol->st_value = 0;
     mprotect(page, 1, protection);
+    // NOLINTEND(clang-analyzer-security.MmapWriteExec)
 }

@@ -17,7 +17,7 @@ endfunction()
 
 function(probe_mpi name fortran_compiler)
   find_fresh(compiler ${name})
-  get_filename_component(real_path "${compiler}" REALPATH)
+  file(REAL_PATH "${compiler}" real_path)
   if(NOT compiler OR NOT Python3_FOUND OR real_path IN_LIST probed_mpis)
     return()
   endif()

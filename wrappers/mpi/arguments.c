@@ -39,7 +39,7 @@ __attribute__((noinline)) uint64_t learn_size(MPI_Datatype type)
 
 static bool forget_size(struct call *call)
 {
-    type_memo = (struct memo){0};
+    type_memo = (struct memo){};
     if (address_of(call, ARG_SEND_TYPE))
         map_take(&type_sizes, KEY(type_at(call, ARG_SEND_TYPE, 0)));
     return true;

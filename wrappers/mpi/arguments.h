@@ -6,7 +6,7 @@
 #include "call.h"
 #include "map.h"
 
-_Static_assert(sizeof(MPI_Fint) == 4, "Fortran's integers are read as int");
+static_assert(sizeof(MPI_Fint) == 4, "Fortran's integers are read as int");
 
 static inline bool has(const struct call *call, enum argument argument)
 {
@@ -71,7 +71,7 @@ static inline MPI_Offset offset_of(const struct call *call, enum argument argume
     }                                                                                        \
     static inline type name##_of(const struct call *call, enum argument argument)            \
     {                                                                                        \
-        return call->binding == BINDING_C ? (type)*word_of(call, argument)                   \
+        return call->binding == BINDING_C ? (type) * word_of(call, argument)                 \
                                           : name##_at(call, argument, 0);                    \
     }
 

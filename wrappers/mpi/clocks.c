@@ -25,7 +25,7 @@ struct answer {
 /* Leader number n has the children n * FAN_OUT + 1 and following. */
 static void plan_tree(void)
 {
-    struct map seen = {0};
+    struct map seen = {};
     uint32_t *leaders = calloc(team.ranks, sizeof *leaders);
     uint64_t count = 0, own = 0;
     for (uint32_t rank = 0; leaders && rank < team.ranks; rank++) {
@@ -76,7 +76,7 @@ static struct journal_tie ask_parent(void)
     struct journal_tie best = furrow_wrapper_own_tie(NULL);
     best.error_ns = UINT64_MAX;
     for (int round = 0; round < ROUNDS; round++) {
-        struct answer answer = {0};
+        struct answer answer = {};
         uint64_t asked = furrow_wrapper_now();
         team.send(parent, &answer, sizeof answer);
         team.receive(parent, &answer, sizeof answer);

@@ -76,7 +76,7 @@ static bool define(struct communicator *it, uint64_t parent, uint64_t tag)
 static struct communicator *add(MPI_Comm handle, struct communicator it, uint64_t parent,
                                 uint64_t tag)
 {
-    communicator_memo = (struct memo){0};
+    communicator_memo = (struct memo){};
     free(map_take(&communicators, KEY(handle))); /* one that was freed unseen */
     struct communicator *kept =
         it.own && it.peers && define(&it, parent, tag) ? malloc(sizeof *kept) : NULL;
@@ -124,7 +124,7 @@ static struct communicator describe_new(const struct call *call, MPI_Comm handle
     if (!(call->function->variant & SAME_MEMBERS))
         return describe(handle);
     if (!parent)
-        return (struct communicator){0};
+        return (struct communicator){};
     struct communicator copy = *parent;
     if (parent->own->head.kind == GROUP_OF_SELF)
         copy.own = copy.peers = ask_group(MPI_COMM_SELF, PMPI(Comm_group));
@@ -158,7 +158,7 @@ static bool release_handle(struct call *call)
 {
     if (!address_of(call, ARG_COMM))
         return false;
-    communicator_memo = (struct memo){0};
+    communicator_memo = (struct memo){};
     call->serial = KEY(comm_at(call, ARG_COMM, 0));
     call->object = map_take(&communicators, call->serial);
     return call->object;

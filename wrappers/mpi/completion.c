@@ -41,9 +41,8 @@ static bool start(struct call *call)
     return true;
 }
 
-static void start_failed(struct call *call)
+static void start_failed(struct call *)
 {
-    (void)call;
     count_loss();
 }
 

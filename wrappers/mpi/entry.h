@@ -23,7 +23,7 @@ static inline word as_word(word result)
 static inline double as_double(word result)
 {
     double value;
-    _Static_assert(sizeof value == sizeof result, "a word holds a double");
+    static_assert(sizeof value == sizeof result, "a word holds a double");
     memcpy(&value, &result, sizeof value);
     return value;
 }
@@ -97,7 +97,7 @@ ALWAYS_INLINE word forward_and_note_error(struct call *call, const struct entry 
         call->error = (int)result;
     else if (place)
         call->error = *(MPI_Fint *)call->words[place - 1];
-    return result;
+    return result; // NOLINT(clang-analyzer-core.StackAddressEscape): that word is not read again
 }
 
 ALWAYS_INLINE word run(struct call *call, const struct entry *entry, const struct meaning *meaning)

@@ -68,7 +68,7 @@ static inline bool library_holds(const void *code)
     })
 
 /* PMPI(Comm_rank)(comm, &rank) */
-#define PMPI(name) ((__typeof__(&PMPI_##name))LIBRARY_SYMBOL("PMPI_" #name))
+#define PMPI(name) ((typeof(&PMPI_##name))LIBRARY_SYMBOL("PMPI_" #name))
 
 /* Open MPI's predefined handles are addresses in its library. */
 #ifdef OPEN_MPI

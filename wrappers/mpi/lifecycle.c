@@ -9,7 +9,7 @@
 
 #include <sys/param.h>
 
-const struct meaning meaning_only_timed = {0};
+const struct meaning meaning_only_timed = {};
 
 static unsigned users; /* of the group of all ranks: MPI_Init, and each session */
 
@@ -71,9 +71,8 @@ static bool share_directory(void)
     return true;
 }
 
-static int finalize(MPI_Comm self, int key, void *value, void *state)
+static int finalize(MPI_Comm, int, void *, void *)
 {
-    (void)self, (void)key, (void)value, (void)state;
     furrow_wrapper_heap_hide(true);
     clocks_align();
     furrow_wrapper_merge(&team);
@@ -85,9 +84,8 @@ static int finalize(MPI_Comm self, int key, void *value, void *state)
     return MPI_SUCCESS;
 }
 
-static int copy_nothing(MPI_Comm old, int key, void *state, void *value, void *copy, int *is_copied)
+static int copy_nothing(MPI_Comm, int, void *, void *, void *, int *is_copied)
 {
-    (void)old, (void)key, (void)state, (void)value, (void)copy;
     *is_copied = 0;
     return MPI_SUCCESS;
 }
@@ -139,9 +137,8 @@ static void session_opened(struct call *call)
 
 const struct meaning meaning_session_init = {.after = session_opened};
 
-static bool close_session(struct call *call)
+static bool close_session(struct call *)
 {
-    (void)call;
     leave();
     return true;
 }

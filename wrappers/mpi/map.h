@@ -4,8 +4,6 @@
 
 #include "base/hash.h"
 
-#include <stdbool.h>
-
 struct map_slot {
     uint64_t key;
     void *value; /* NULL in an empty slot */

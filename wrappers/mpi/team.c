@@ -39,9 +39,8 @@ static void receive_bytes(uint32_t from, void *bytes, size_t size)
 {
     char nothing;
     next_size(from);
-    PMPI(Recv)
-    (bytes ? bytes : &nothing, bytes ? (int)size : 0, MPI_BYTE, (int)from, 0, comm,
-     MPI_STATUS_IGNORE);
+    PMPI(Recv)(bytes ? bytes : &nothing, bytes ? (int)size : 0, MPI_BYTE, (int)from, 0, comm,
+               MPI_STATUS_IGNORE);
 }
 
 struct furrow_exchange team = {

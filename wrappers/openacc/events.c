@@ -25,7 +25,7 @@ static const struct activity {
     [acc_ev_wait_start] = {"wait", ROLE_OPENACC_WAIT},
 };
 
-static __thread struct {
+static thread_local struct {
     unsigned depth;
     furrow_handle regions[DEEPEST_NESTING];
 } open;
@@ -57,18 +57,16 @@ static furrow_handle region_of(const acc_prof_info *info, const acc_event_info *
     return furrow_wrapper_region(name, activities[event->event_type].role);
 }
 
-static void on_start(acc_prof_info *info, acc_event_info *event, acc_api_info *api)
+static void on_start(acc_prof_info *info, acc_event_info *event, acc_api_info *)
 {
-    (void)api;
     if (open.depth++ >= DEEPEST_NESTING)
         return;
     furrow_handle region = open.regions[open.depth - 1] = region_of(info, event);
     furrow_wrapper_enter(region, NULL, furrow_wrapper_now());
 }
 
-static void on_end(acc_prof_info *info, acc_event_info *event, acc_api_info *api)
+static void on_end(acc_prof_info *, acc_event_info *, acc_api_info *)
 {
-    (void)info, (void)event, (void)api;
     if (open.depth && --open.depth < DEEPEST_NESTING)
         furrow_wrapper_leave(open.regions[open.depth], furrow_wrapper_now());
 }
@@ -88,10 +86,8 @@ static void register_callbacks(void)
 /* Called by OpenACC's runtime if ACC_PROFLIB names this module, and by Furrow's in a linked
  * program. Any program with libgomp may get here, so nothing is recorded yet, and what the runtime
  * allocates for this is not the program's. */
-EXPORT void acc_register_library(acc_prof_reg add, acc_prof_reg remove,
-                                 acc_prof_lookup_func look_up)
+EXPORT void acc_register_library(acc_prof_reg add, acc_prof_reg, acc_prof_lookup_func)
 {
-    (void)remove, (void)look_up;
     if (!__atomic_exchange_n(&add_callback, add, __ATOMIC_RELAXED))
         furrow_wrapper_do_own(register_callbacks);
 }

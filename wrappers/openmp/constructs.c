@@ -31,7 +31,7 @@ static const struct {
 };
 
 /* OMPT tells of a release only when another thread may have the lock already. */
-static __thread struct held {
+static thread_local struct held {
     unsigned count;
     struct {
         const void *lock;
@@ -39,9 +39,9 @@ static __thread struct held {
     } locks[MOST_HELD_LOCKS];
 } held;
 
-_Static_assert(CONSTRUCT_CRITICAL_BLOCK == CONSTRUCT_CRITICAL + 1 &&
-                   CONSTRUCT_ORDERED_BLOCK == CONSTRUCT_ORDERED + 1,
-               "a block follows its guard");
+static_assert(CONSTRUCT_CRITICAL_BLOCK == CONSTRUCT_CRITICAL + 1 &&
+                  CONSTRUCT_ORDERED_BLOCK == CONSTRUCT_ORDERED + 1,
+              "a block follows its guard");
 
 bool openmp_is_on(void)
 {

@@ -96,9 +96,8 @@ static word guard(const struct gomp_runtime *runtime, enum gomp_entry entry, voi
 }
 
 static word unguard(const struct gomp_runtime *runtime, enum gomp_entry entry, void *argument,
-                    const void *place, enum construct construct, const void *lock)
+                    const void *, enum construct construct, const void *lock)
 {
-    (void)place;
     word result = call_narrow(runtime, entry, argument);
     guarded_block_leave(construct, lock);
     return result;
@@ -116,9 +115,8 @@ static word set_lock(const struct gomp_runtime *runtime, enum gomp_entry entry, 
 }
 
 static word test_lock(const struct gomp_runtime *runtime, enum gomp_entry entry, void *lock,
-                      const void *place, int unused)
+                      const void *, int)
 {
-    (void)place, (void)unused;
     word result = call_narrow(runtime, entry, lock);
     if ((int)result)
         lock_note_acquired(lock, furrow_wrapper_now());
@@ -126,9 +124,8 @@ static word test_lock(const struct gomp_runtime *runtime, enum gomp_entry entry,
 }
 
 static word unset_lock(const struct gomp_runtime *runtime, enum gomp_entry entry, void *lock,
-                       const void *place, int unused)
+                       const void *, int)
 {
-    (void)place, (void)unused;
     uint64_t now = furrow_wrapper_now();
     word result = call_narrow(runtime, entry, lock);
     lock_note_released(lock, now);

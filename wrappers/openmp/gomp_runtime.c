@@ -53,10 +53,9 @@ static bool find_entries(struct gomp_runtime *runtime, void *scope)
 }
 
 /* `start` holds the address that is looked for. */
-static int find_module(struct dl_phdr_info *module, size_t size, void *state)
+static int find_module(struct dl_phdr_info *module, size_t, void *state)
 {
     struct user *user = state;
-    (void)size;
     for (const ElfW(Phdr) *it = module->dlpi_phdr; it < module->dlpi_phdr + module->dlpi_phnum;
          it++) {
         uintptr_t start = module->dlpi_addr + it->p_vaddr;

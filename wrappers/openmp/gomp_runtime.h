@@ -24,7 +24,7 @@ typedef uintptr_t word;
 #define WORDS_11(type) WORDS_10(type), type k
 
 #define PASS_ON(runtime, entry, length) \
-    ((word(*)(WORDS_##length(word)))(runtime)->entries[entry])(WORDS_##length())
+    ((word (*)(WORDS_##length(word)))(runtime)->entries[entry])(WORDS_##length())
 
 typedef word narrow_entry(void *argument);
 
@@ -37,7 +37,8 @@ struct gomp_runtime {
 const struct gomp_runtime *gomp_runtime_for(const void *code);
 
 /* That of the body which this thread runs. Its tail calls return to the wrappers. */
-extern __thread const struct gomp_runtime *gomp_running __attribute__((tls_model("initial-exec")));
+extern thread_local const struct gomp_runtime *gomp_running
+    __attribute__((tls_model("initial-exec")));
 
 static inline word call_narrow(const struct gomp_runtime *runtime, enum gomp_entry entry,
                                void *argument)

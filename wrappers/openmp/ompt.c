@@ -16,12 +16,11 @@ enum { WORK_LOOP_STATIC = 10, WORK_LOOP_OTHER = 13, CALLBACK_MASKED = 21 };
 /* Implicit tasks have one of these for their data; an explicit task's is far larger. */
 enum { TASK_OF_MASTER = 1, TASK_OF_WORKER };
 
-static __thread uint64_t lock_wait_began;
+static thread_local uint64_t lock_wait_began;
 
-static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
+static void on_parallel_begin(ompt_data_t *, const ompt_frame_t *, ompt_data_t *parallel,
                               unsigned requested, int flags, const void *place)
 {
-    (void)task, (void)frame;
     /* LLVM's runtime starts a region that the program does not have for each team of a league. */
     bool is_league = flags & ompt_parallel_league;
     parallel->ptr = place || is_league || furrow_wrapper_role_here() != ROLE_OMP_PARALLEL
@@ -32,16 +31,14 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
         ((struct furrow_team *)parallel->ptr)->words[0] = (uintptr_t)place;
 }
 
-static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *place)
+static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *, int, const void *)
 {
-    (void)task, (void)flags, (void)place;
     furrow_wrapper_join(parallel->ptr);
 }
 
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
-                             ompt_data_t *task, unsigned size, unsigned index, int flags)
+                             ompt_data_t *task, unsigned size, unsigned index, int)
 {
-    (void)flags;
     if (endpoint == ompt_scope_begin) {
         bool has_team = parallel && parallel->ptr;
         task->value = !has_team ? 0 : index ? TASK_OF_WORKER : TASK_OF_MASTER;
@@ -86,10 +83,9 @@ static enum construct construct_of_work(int kind)
     }
 }
 
-static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
-                    ompt_data_t *task, uint64_t count, const void *place)
+static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *, ompt_data_t *,
+                    uint64_t, const void *place)
 {
-    (void)parallel, (void)task, (void)count;
     enum construct construct = construct_of_work(kind);
     if (construct == CONSTRUCT_COUNT)
         return;
@@ -99,10 +95,9 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
     enter_or_leave(construct, endpoint, place, now);
 }
 
-static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
+static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *, ompt_data_t *,
                       const void *place)
 {
-    (void)parallel, (void)task;
     enter_or_leave(CONSTRUCT_MASTER, endpoint, place, furrow_wrapper_now());
 }
 
@@ -144,10 +139,9 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
         furrow_wrapper_team_arrive(ticks);
 }
 
-static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task,
-                           int flags, int has_dependences, const void *place)
+static void on_task_create(ompt_data_t *, const ompt_frame_t *, ompt_data_t *task, int flags, int,
+                           const void *place)
 {
-    (void)parent, (void)frame, (void)has_dependences;
     if (flags & TASK_IS_TASKWAIT)
         construct_enter(CONSTRUCT_TASKWAIT, place, furrow_wrapper_now());
     task->value = flags & ompt_task_explicit
@@ -182,10 +176,8 @@ static enum construct construct_of_mutex(ompt_mutex_t kind)
 }
 
 /* A test of a lock may be told as a wait that never ends, so a lock's is entered afterwards. */
-static void on_acquire(ompt_mutex_t kind, unsigned hint, unsigned implementation,
-                       ompt_wait_id_t lock, const void *place)
+static void on_acquire(ompt_mutex_t kind, unsigned, unsigned, ompt_wait_id_t, const void *place)
 {
-    (void)hint, (void)implementation, (void)lock;
     enum construct construct = construct_of_mutex(kind);
     if (construct < CONSTRUCT_LOCK)
         construct_enter(construct, place, furrow_wrapper_now());
@@ -206,9 +198,8 @@ static void on_acquired(ompt_mutex_t kind, ompt_wait_id_t lock, const void *plac
     }
 }
 
-static void on_released(ompt_mutex_t kind, ompt_wait_id_t lock, const void *place)
+static void on_released(ompt_mutex_t kind, ompt_wait_id_t lock, const void *)
 {
-    (void)place;
     enum construct construct = construct_of_mutex(kind);
     if (construct < CONSTRUCT_LOCK)
         guarded_block_leave(construct, (void *)lock);
@@ -216,7 +207,7 @@ static void on_released(ompt_mutex_t kind, ompt_wait_id_t lock, const void *plac
         lock_note_released((void *)lock, furrow_wrapper_now());
 }
 
-static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *tool)
+static int initialize(ompt_function_lookup_t look_up, int, ompt_data_t *)
 {
     static const struct {
         int event;
@@ -234,23 +225,21 @@ static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *t
         {ompt_callback_mutex_acquired, (ompt_callback_t)on_acquired},
         {ompt_callback_mutex_released, (ompt_callback_t)on_released},
     };
-    (void)device, (void)tool;
     ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
     for (size_t i = 0; set && i < sizeof callbacks / sizeof *callbacks; i++)
         set((ompt_callbacks_t)callbacks[i].event, callbacks[i].callback);
     return set != NULL;
 }
 
-static void finalize(ompt_data_t *tool)
+static void finalize(ompt_data_t *)
 {
-    (void)tool;
 }
 
 /* A runtime takes one tool, so one that the user has chosen comes first. */
 EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
 {
-    static ompt_start_tool_result_t tool = {initialize, finalize, {0}};
-    __typeof__(ompt_start_tool) *next = (__typeof__(next))dlsym(RTLD_NEXT, "ompt_start_tool");
+    static ompt_start_tool_result_t tool = {initialize, finalize, {}};
+    typeof(ompt_start_tool) *next = (typeof(next))dlsym(RTLD_NEXT, "ompt_start_tool");
     ompt_start_tool_result_t *other = next ? next(version, runtime) : NULL;
     const char *chosen = getenv("OMP_TOOL_LIBRARIES");
     bool is_taken = other || (chosen && *chosen);

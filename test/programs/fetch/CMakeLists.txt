@@ -1,5 +1,5 @@
 # Takes Furrow from REPOSITORY, and fails if that changes anything of its own.
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 4.4)
 project(Parent LANGUAGES C)
 include(FetchContent)
 enable_testing()

@@ -232,22 +232,10 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     learn_rank();
     void (*const cases[])(void) = {
-        wildcards,
-        modes,
-        nobody,
-        cancelled,
-        matched,
-        persistent,
-        freed_early,
-        many,
-        peeked,
-        polling,
-        refused,
-        huge,
+        wildcards,    modes,     nobody,      cancelled, matched, persistent,
+        freed_early,  many,      peeked,      polling,   refused, huge,
 #if MPI_VERSION >= 4
-        large_counts,
-        both_ways,
-        partitioned,
+        large_counts, both_ways, partitioned,
 #endif
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

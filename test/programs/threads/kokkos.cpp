@@ -9,8 +9,7 @@ static void compute()
     const Kokkos::View<double *> from("from", size), to("to", size);
     Kokkos::Profiling::pushRegion("solve");
     for (int step = 0; step < 3; step++)
-        Kokkos::parallel_for(
-            "fill", size, KOKKOS_LAMBDA(int i) { from(i) = i; });
+        Kokkos::parallel_for("fill", size, KOKKOS_LAMBDA(int i) { from(i) = i; });
     Kokkos::deep_copy(to, from);
     Kokkos::Profiling::popRegion();
 

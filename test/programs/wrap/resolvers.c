@@ -17,7 +17,8 @@ static int chosen(void)
 
 __attribute__((used)) static int (*resolve(void))(void)
 {
-    return chosen;
+    int (*volatile choice)(void) = chosen; /* or clang would resolve it itself */
+    return choice;
 }
 
 int indirect(void) __attribute__((ifunc("resolve")));

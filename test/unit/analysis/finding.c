@@ -14,10 +14,9 @@ static void expect_ranks(const struct place *place, const char *expected)
     free(text);
 }
 
-static void ranks_are_told_briefly(void **state)
+static void ranks_are_told_briefly(void **)
 {
-    (void)state;
-    struct place place = {0};
+    struct place place = {};
     place_add_rank(&place, 3);
     place_add_rank(&place, 3);
     expect_ranks(&place, "rank 3");

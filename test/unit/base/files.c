@@ -26,9 +26,8 @@ static int remove_scratch(void **state)
     return removed ? 0 : -1;
 }
 
-static void a_draft_appears_only_when_committed(void **state)
+static void a_draft_appears_only_when_committed(void **)
 {
-    (void)state;
     struct draft draft;
     struct error error;
     assert_true(draft_open(&draft, "result", &error));
@@ -43,9 +42,8 @@ static void a_draft_appears_only_when_committed(void **state)
     free(content);
 }
 
-static void a_failed_draft_leaves_nothing(void **state)
+static void a_failed_draft_leaves_nothing(void **)
 {
-    (void)state;
     struct draft draft;
     struct error error;
     assert_int_equal(mkdir("taken", 0700), 0);
@@ -55,9 +53,8 @@ static void a_failed_draft_leaves_nothing(void **state)
     assert_false(file_exists(".", "taken.draft"));
 }
 
-static void unreadable_files_are_explained(void **state)
+static void unreadable_files_are_explained(void **)
 {
-    (void)state;
     struct error error;
     assert_null(file_read("absent", NULL, &error));
     assert_string_equal(error.text, "cannot read absent: No such file or directory");
@@ -66,9 +63,8 @@ static void unreadable_files_are_explained(void **state)
     assert_string_equal(error.text, "cannot read pipe: not a regular file");
 }
 
-static void removal_follows_no_links(void **state)
+static void removal_follows_no_links(void **)
 {
-    (void)state;
     assert_int_equal(mkdir("kept", 0700), 0);
     assert_int_equal(mkdir("kept/inner", 0700), 0);
     assert_int_equal(mkdir("doomed", 0700), 0);

@@ -7,11 +7,10 @@
 
 #include <cmocka.h>
 
-static void numbers_survive_growth(void **state)
+static void numbers_survive_growth(void **)
 {
-    (void)state;
     enum { COUNT = 50000 };
-    struct keys keys = {0};
+    struct keys keys = {};
     for (uint64_t i = 0; i < COUNT; i++)
         assert_int_equal(keys_add(&keys, &i, sizeof i), i);
     for (uint64_t i = 0; i < COUNT; i++) {
@@ -23,10 +22,9 @@ static void numbers_survive_growth(void **state)
     keys_free(&keys);
 }
 
-static void length_is_part_of_a_key(void **state)
+static void length_is_part_of_a_key(void **)
 {
-    (void)state;
-    struct keys keys = {0};
+    struct keys keys = {};
     assert_int_equal(keys_find(&keys, "", 0), KEY_ABSENT);
     for (size_t size = 0; size < 4; size++)
         assert_int_equal(keys_add(&keys, "ab\0", size), size);

@@ -17,26 +17,23 @@ static const char *nearest(const char *word)
     return guess.nearest;
 }
 
-static void slips_find_the_nearest_word(void **state)
+static void slips_find_the_nearest_word(void **)
 {
-    (void)state;
     assert_string_equal(nearest("tarce"), "trace");
     assert_string_equal(nearest("of"), "off");
     assert_string_equal(nearest("trace_limt"), "trace_limit");
     assert_string_equal(nearest("Trace-Last"), "trace_last");
 }
 
-static void parts_find_the_whole(void **state)
+static void parts_find_the_whole(void **)
 {
-    (void)state;
     assert_string_equal(nearest("limit"), "trace_limit");
     assert_string_equal(nearest("output_directory_with_a_name_longer_than_any_option_has"),
                         "output");
 }
 
-static void strangers_find_nothing(void **state)
+static void strangers_find_nothing(void **)
 {
-    (void)state;
     assert_null(nearest("colour"));
     assert_null(nearest("x"));
     assert_null(nearest(""));

@@ -34,9 +34,8 @@ static void assert_refused(const struct value_type *type, const char *text, cons
     assert_string_equal(why.text, reason);
 }
 
-static void truths_in_any_spelling(void **state)
+static void truths_in_any_spelling(void **)
 {
-    (void)state;
     const char *words[] = {"false", "true", "OFF", "ON", "No", "yes", "0", "1", ".FALSE.", " on\r"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         bool value = i % 2 == 0;
@@ -49,9 +48,8 @@ static void truths_in_any_spelling(void **state)
     assert_refused(&type_BOOL, "", "");
 }
 
-static void sizes(void **state)
+static void sizes(void **)
 {
-    (void)state;
     const char *two_gib[] = {"2G",
                              "2g",
                              "2GiB",
@@ -71,9 +69,8 @@ static void sizes(void **state)
     assert_int_equal(quantity(&type_SIZE, "9223372036854775807"), INT64_MAX);
 }
 
-static void wrong_sizes(void **state)
+static void wrong_sizes(void **)
 {
-    (void)state;
     const char *huge[] = {"9223372036854775808", "18446744073709551617", "8388608T",
                           "1e99999999999"};
     for (size_t i = 0; i < COUNT_OF(huge); i++)
@@ -86,9 +83,8 @@ static void wrong_sizes(void **state)
     assert_refused(&type_SIZE, "2GBi", "did you mean \"2GiB\"?");
 }
 
-static void durations(void **state)
+static void durations(void **)
 {
-    (void)state;
     assert_int_equal(quantity(&type_DURATION, "500ms"), SECOND / 2);
     assert_int_equal(quantity(&type_DURATION, "2m"), 120 * SECOND);
     assert_int_equal(quantity(&type_DURATION, "2 minutes"), 120 * SECOND);
@@ -101,9 +97,8 @@ static void durations(void **state)
     assert_refused(&type_DURATION, "200000d", "that is too large");
 }
 
-static void printed_quantities_read_back(void **state)
+static void printed_quantities_read_back(void **)
 {
-    (void)state;
     unsigned short seed[3] = {1, 2, 3};
     for (int i = 0; i < 20000; i++) {
         const struct value_type *type = i % 2 ? &type_SIZE : &type_DURATION;
@@ -115,9 +110,8 @@ static void printed_quantities_read_back(void **state)
     }
 }
 
-static void paths(void **state)
+static void paths(void **)
 {
-    (void)state;
     setting_PATH path;
     struct short_text why;
     setenv("HOME", "/users/me", 1);
@@ -135,9 +129,8 @@ static void paths(void **state)
     assert_refused(&type_PATH, "~", "HOME is not set");
 }
 
-static void every_default_is_a_right_value(void **state)
+static void every_default_is_a_right_value(void **)
 {
-    (void)state;
     struct settings settings;
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         const struct option_row *option = &option_rows[i];

@@ -37,9 +37,8 @@ static struct filter *create(const char *text, const char *include, const char *
     return filter;
 }
 
-static void files_mean_what_they_do_in_score_p(void **state)
+static void files_mean_what_they_do_in_score_p(void **)
 {
-    (void)state;
     static const struct example {
         bool excluded;
         const char *text, *name, *mangled, *file;
@@ -86,9 +85,8 @@ static void files_mean_what_they_do_in_score_p(void **state)
     }
 }
 
-static void each_of_the_three_can_exclude(void **state)
+static void each_of_the_three_can_exclude(void **)
 {
-    (void)state;
     struct filter *filter = create(REGIONS("EXCLUDE sf INCLUDE se x"), "s*, f(int, int)", "se");
     assert_false(filter_excludes(filter, "solve", "solve", ""));
     assert_false(filter_excludes(filter, "f(int, int)", "_Z1fii", ""));
@@ -98,9 +96,8 @@ static void each_of_the_three_can_exclude(void **state)
     filter_free(filter);
 }
 
-static void a_wrong_file_is_named_and_has_no_effect(void **state)
+static void a_wrong_file_is_named_and_has_no_effect(void **)
 {
-    (void)state;
     static const char *const cases[][2] = {
         {"EXCLUDE f", ":1: \"EXCLUDE\" needs SCOREP_REGION_NAMES_BEGIN"},
         {REGIONS("f"), ":2: \"f\" needs INCLUDE or EXCLUDE"},
@@ -122,12 +119,11 @@ static void a_wrong_file_is_named_and_has_no_effect(void **state)
 }
 
 /* Trying each rule on each name would take 10^10 steps, and meet the test's time limit. */
-static void a_rule_for_each_of_many_functions(void **state)
+static void a_rule_for_each_of_many_functions(void **)
 {
-    (void)state;
     enum { COUNT = 200000 };
     char *text = NULL, name[32];
-    FILE *stream = open_memstream(&text, &(size_t){0});
+    FILE *stream = open_memstream(&text, &(size_t){});
     fputs("SCOREP_REGION_NAMES_BEGIN EXCLUDE\n", stream);
     for (int i = 0; i < COUNT; i += 2)
         fprintf(stream, i % 4 ? "function_%d_\n" : "function_%d_*\n", i);

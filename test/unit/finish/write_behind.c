@@ -9,9 +9,8 @@
 
 #include <cmocka.h>
 
-static void failure_outlasts_writes_to_another_file(void **state)
+static void failure_outlasts_writes_to_another_file(void **)
 {
-    (void)state;
     static const char chunk[1 << 20];
     FILE *full = fopen("/dev/full", "w"), *other = fopen("/dev/null", "w");
     assert_true(full && other);

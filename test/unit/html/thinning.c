@@ -27,12 +27,11 @@ static void walk(struct spans *spans, unsigned seed, uint64_t *calls, uint64_t *
     }
 }
 
-static void blocks_keep_calls_time_and_order(void **state)
+static void blocks_keep_calls_time_and_order(void **)
 {
-    (void)state;
     for (unsigned seed = 0; seed < 20; seed++) {
         struct spans spans = {.most = 2 * SPAN_LEVELS + 200 * seed};
-        uint64_t calls[DEPTH] = {0}, busy[DEPTH] = {0}, ends[DEPTH] = {0};
+        uint64_t calls[DEPTH] = {}, busy[DEPTH] = {}, ends[DEPTH] = {};
         walk(&spans, seed, calls, busy);
         assert_true(spans.grain && spans.count <= spans.most);
         for (const struct span *span = spans.items; span < spans.items + spans.count; span++) {
@@ -48,9 +47,8 @@ static void blocks_keep_calls_time_and_order(void **state)
     }
 }
 
-static void readings_keep_a_spike_and_both_ends(void **state)
+static void readings_keep_a_spike_and_both_ends(void **)
 {
-    (void)state;
     struct readings readings = {.most = 4};
     for (uint64_t ns = 0; ns <= 10000; ns++)
         readings_add(&readings, ns, ns == 777 ? 1e6 : (double)ns);
@@ -59,11 +57,10 @@ static void readings_keep_a_spike_and_both_ends(void **state)
     free(readings.items);
 }
 
-static void a_sample_is_fair_to_each_step_of_a_loop(void **state)
+static void a_sample_is_fair_to_each_step_of_a_loop(void **)
 {
-    (void)state;
     struct sample sample = {.most = 4000};
-    uint32_t picked[8] = {0};
+    uint32_t picked[8] = {};
     for (uint32_t i = 0; i < 1000000; i++)
         sample_add(&sample, (struct pick){.from = i % 8});
     for (uint32_t i = 0; i < sample.count; i++)

@@ -43,9 +43,8 @@ static void assert_refused(const char *text, const char *part)
     assert_says(&error, part);
 }
 
-static void names_keep_their_signs(void **state)
+static void names_keep_their_signs(void **)
 {
-    (void)state;
     assert_true(value_of("perf::PAGE-FAULTS/time") == 5);
     assert_true(value_of("perf::PAGE-FAULTS-calls-1") == 1);
     assert_true(value_of("perf::PAGE-FAULTS-perf::CS:u=1:k=1") == 6);
@@ -54,9 +53,8 @@ static void names_keep_their_signs(void **state)
     assert_true(value_of("zero == 0 ? 1 : calls / zero") == 1);
 }
 
-static void undefined_results_are_nan(void **state)
+static void undefined_results_are_nan(void **)
 {
-    (void)state;
     static const char *const texts[] = {"calls / zero", "1 / (1 / zero)", "min(1, zero / zero)",
                                         "1 / (1 / 0)",  "0 * absent",     "max(1, absent)",
                                         "ln(zero)",     "1e308 * calls"};
@@ -64,9 +62,8 @@ static void undefined_results_are_nan(void **state)
         assert_true(isnan(value_of(texts[i])));
 }
 
-static void a_blank_row_does_not_spoil_the_next(void **state)
+static void a_blank_row_does_not_spoil_the_next(void **)
 {
-    (void)state;
     struct error error;
     struct formula *formula = formula_compile("zero + 1 / time", counters, 5, &error);
     assert_true(formula_uses(formula, 4) && !formula_uses(formula, 0));
@@ -75,9 +72,8 @@ static void a_blank_row_does_not_spoil_the_next(void **state)
     formula_free(formula);
 }
 
-static void mistakes_are_named(void **state)
+static void mistakes_are_named(void **)
 {
-    (void)state;
     assert_refused("perf::PAGE-FALTS", "did you mean perf::PAGE-FAULTS?");
     assert_refused("1 / tiem", "did you mean time?");
     assert_refused("sqr(calls)", "did you mean sqrt?");
@@ -89,9 +85,8 @@ static void mistakes_are_named(void **state)
     assert_refused("{zero", "unexpected \"{\"");
 }
 
-static void definitions_build_on_each_other(void **state)
+static void definitions_build_on_each_other(void **)
 {
-    (void)state;
     static struct metric_list list;
     struct error error;
     setting_LIST item;
@@ -108,9 +103,8 @@ static void definitions_build_on_each_other(void **state)
     assert_false(metrics_define(&list, "empty = ", &error));
 }
 
-static void doubling_definitions_stop_growing(void **state)
+static void doubling_definitions_stop_growing(void **)
 {
-    (void)state;
     static struct metric_list list;
     struct error error;
     char text[64] = "m0 = calls";

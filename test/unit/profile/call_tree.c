@@ -8,11 +8,10 @@
 #include <cmocka.h>
 
 /* Node n has n children, the root 100. */
-static void each_path_has_one_node_however_many_its_siblings(void **state)
+static void each_path_has_one_node_however_many_its_siblings(void **)
 {
-    (void)state;
     enum { WIDEST = 100 };
-    struct call_tree tree = {0};
+    struct call_tree tree = {};
     for (int pass = 0; pass < 2; pass++) {
         uint32_t next = 0;
         for (uint32_t region = 0; region < WIDEST; region++)

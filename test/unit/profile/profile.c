@@ -39,7 +39,7 @@ static void add_optional_parts(struct profile *profile)
 /* One process with one thread, in which `outer` calls `inner`. */
 static struct profile sample(char *outer, char *inner)
 {
-    struct profile profile = {0};
+    struct profile profile = {};
     struct profile_process *process = APPEND(profile.processes, profile.process_count);
     *process = (struct profile_process){.host = copy_text("node"),
                                         .command = copy_text("a \"[1,2]\" \\"),
@@ -78,9 +78,8 @@ static struct profile parsed(char *text)
     return profile;
 }
 
-static void everything_survives_a_round_trip(void **state)
+static void everything_survives_a_round_trip(void **)
 {
-    (void)state;
     struct profile profile = parsed(as_text(sample("main", "\"\x01\xe2\x80\xa8\xf0\x9f\x98\x80")));
     const struct profile_process *process = profile.processes;
     assert_string_equal(profile.regions[1].name, "\"\x01\xe2\x80\xa8\xf0\x9f\x98\x80");
@@ -106,9 +105,8 @@ static void everything_survives_a_round_trip(void **state)
     free(first);
 }
 
-static void regions_keep_their_index_when_escaping_makes_them_equal(void **state)
+static void regions_keep_their_index_when_escaping_makes_them_equal(void **)
 {
-    (void)state;
     struct profile profile = parsed(as_text(sample("\xff", "\\xff")));
     assert_int_equal(profile.region_count, 2);
     assert_string_equal(profile.regions[0].name, profile.regions[1].name);
@@ -116,18 +114,16 @@ static void regions_keep_their_index_when_escaping_makes_them_equal(void **state
     profile_free(&profile);
 }
 
-static void a_part_needs_no_process(void **state)
+static void a_part_needs_no_process(void **)
 {
-    (void)state;
     struct profile profile = parsed(as_text((struct profile){.ranks = 8}));
     assert_int_equal(profile.ranks, 8);
     assert_int_equal(profile.process_count, 0);
     profile_free(&profile);
 }
 
-static void every_cut_is_refused(void **state)
+static void every_cut_is_refused(void **)
 {
-    (void)state;
     char *text = as_text(sample("main", "f"));
     for (size_t size = strlen(text) - strlen("\n"); size-- > 0;) {
         struct profile profile;
@@ -140,9 +136,8 @@ static void every_cut_is_refused(void **state)
     free(text);
 }
 
-static void damage_is_named(void **state)
+static void damage_is_named(void **)
 {
-    (void)state;
     static const char *const cases[][3] = {
         {"\"version\": 2", "\"version\": 3", "newer Furrow"},
         {"furrow-profile", "other", "not a Furrow profile"},
@@ -191,9 +186,8 @@ static void damage_is_named(void **state)
     free(text);
 }
 
-static void absorbing_shares_equal_regions_only(void **state)
+static void absorbing_shares_equal_regions_only(void **)
 {
-    (void)state;
     struct profile whole = sample("main", "f"), part = sample("f", "g");
     add_function(&part, "f", 64);
     uint32_t *map = profile_absorb(&whole, &part);
@@ -204,12 +198,11 @@ static void absorbing_shares_equal_regions_only(void **state)
     profile_free(&whole);
 }
 
-static void folding_counts_recursive_time_once(void **state)
+static void folding_counts_recursive_time_once(void **)
 {
-    (void)state;
     struct profile_node nodes[] = {
         {PROFILE_NO_NODE, 0, 1, 90}, {0, 0, 2, 70}, {1, 1, 4, 30}, {0, 1, 1, 10}};
-    struct call_tree tree = {0};
+    struct call_tree tree = {};
     free(call_tree_merge(&tree, &(struct profile_thread){.nodes = nodes, .node_count = 4}, true));
     struct profile_node expected[] = {{PROFILE_NO_NODE, 0, 3, 90}, {0, 1, 5, 40}};
     assert_int_equal(tree.count, 2);
@@ -217,9 +210,8 @@ static void folding_counts_recursive_time_once(void **state)
     call_tree_free(&tree);
 }
 
-static void folded_regions_give_everything_but_calls_to_their_callers(void **state)
+static void folded_regions_give_everything_but_calls_to_their_callers(void **)
 {
-    (void)state;
     struct profile_node nodes[] = {
         {PROFILE_NO_NODE, 0, 1, 90}, {0, 1, 2, 70}, {1, 1, 3, 50}, {2, 2, 4, 30}};
     struct profile_column column = {0, (uint64_t[]){9, 7, 5, 3}};

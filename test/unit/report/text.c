@@ -15,9 +15,8 @@ static void expect(char *text, const char *expected)
     free(text);
 }
 
-static void units_round_to_three_digits(void **state)
+static void units_round_to_three_digits(void **)
 {
-    (void)state;
     assert_string_equal(format_duration(NUMBER_TEXT, 0), "0 ns");
     assert_string_equal(format_duration(NUMBER_TEXT, 999), "999 ns");
     assert_string_equal(format_duration(NUMBER_TEXT, 1050), "1.05 us");
@@ -32,9 +31,8 @@ static void units_round_to_three_digits(void **state)
     assert_string_equal(format_count(NUMBER_TEXT, UINT64_MAX), "18,446,744,073,709,551,615");
 }
 
-static void text_stays_text(void **state)
+static void text_stays_text(void **)
 {
-    (void)state;
     expect(text_escape("\x1b[2J\n\xc2\x9b\xc3\xa9", TEXT_TERMINAL), "\\x1b[2J\\n\\u009b\xc3\xa9");
     expect(text_escape("\xc0\x80\xed\xa0\x80\xe2", TEXT_TERMINAL),
            "\\xc0\\x80\\xed\\xa0\\x80\\xe2");
@@ -42,9 +40,8 @@ static void text_stays_text(void **state)
     expect(text_escape(" =1,\"2\"", TEXT_CSV), "\"' =1,\"\"2\"\"\"");
 }
 
-static void names_lose_the_least_telling_part_first(void **state)
+static void names_lose_the_least_telling_part_first(void **)
 {
-    (void)state;
     static const struct {
         size_t width;
         const char *text;
@@ -73,9 +70,8 @@ static void names_lose_the_least_telling_part_first(void **state)
     expect(bare_name(copy_text("ns::A<int>::operator()(int) const")), "ns::A::operator()");
 }
 
-static void any_name_fits_any_width(void **state)
+static void any_name_fits_any_width(void **)
 {
-    (void)state;
     static const char *const pieces[] = {
         "<",  ">",    "(",     ")",   "::",           " ",       "operator", "x", "->",
         " @", " in ", "!$omp", "+0x", "\xe6\x97\xa5", "\xcc\x81"};

@@ -8,9 +8,8 @@
 
 #include <cmocka.h>
 
-static void suffixes_are_told_apart(void **state)
+static void suffixes_are_told_apart(void **)
 {
-    (void)state;
     static const struct {
         const char *symbol, *base, *stem;
         bool is_clone;
@@ -43,9 +42,8 @@ static void expect_name(const char *mangled, bool is_fortran, const char *expect
     free(name);
 }
 
-static void each_compilers_spelling_is_decoded(void **state)
+static void each_compilers_spelling_is_decoded(void **)
 {
-    (void)state;
     expect_name("_ZNK4Mesh4areaEi", false, "Mesh::area(int) const");
     expect_name("__heat_flow_MOD_step_", false, "heat_flow::step_");
     expect_name("__heat.inner_MOD_step", false, "heat::step");
@@ -55,18 +53,31 @@ static void each_compilers_spelling_is_decoded(void **state)
     expect_name("step_", true, "step");
 }
 
-static void other_names_stay_as_written(void **state)
+static void a_name_is_readable_up_to_its_constraint(void **)
 {
-    (void)state;
+    static const char *const cases[][2] = {
+        {"_Z4cubeIiQ8integralIT_EES0_S0_", "cube<int>"},
+        {"_Z2sqITkSt14floating_pointdET_S0_", "sq<"},
+        {"_ZN2LQIiE3endEvQ12common_rangeIT_E", "LQ<int>::end()"},
+        {"_ZN3FooIiEFeqERKS0_S2_", "operator==(Foo<int> const&, Foo<int> const&)"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char *name = name_demangle(cases[i][0], false);
+        assert_non_null(strstr(name, cases[i][1]));
+        free(name);
+    }
+}
+
+static void other_names_stay_as_written(void **)
+{
     const char *const names[] = {"f", "i", "_Z", "_ZN4Mesh", "__MOD_f", "__m_MOD_", "_Q", "_", ""};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         expect_name(names[i], true, names[i]);
     expect_name("step_", false, "step_");
 }
 
-static void long_cxx_names_are_demangled(void **state)
+static void long_cxx_names_are_demangled(void **)
 {
-    (void)state;
     enum { LENGTH = 5000 };
     char mangled[LENGTH + 8] = "_Z5000";
     memset(mangled + 6, 'v', LENGTH + 1);
@@ -80,6 +91,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(suffixes_are_told_apart),
         cmocka_unit_test(each_compilers_spelling_is_decoded),
+        cmocka_unit_test(a_name_is_readable_up_to_its_constraint),
         cmocka_unit_test(other_names_stay_as_written),
         cmocka_unit_test(long_cxx_names_are_demangled),
     };

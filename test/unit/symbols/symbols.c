@@ -99,9 +99,8 @@ static void a_small_stack_is_enough(void **state)
     assert_memory_equal(name, "self(char32_t, ", 15);
 }
 
-static void no_descriptor_stays_open(void **state)
+static void no_descriptor_stays_open(void **)
 {
-    (void)state;
     int lowest_free = open(SELF, O_RDONLY | O_CLOEXEC);
     close(lowest_free);
     struct error error;
@@ -139,7 +138,7 @@ static void a_call_has_its_own_line_and_its_inlined_caller(void **state)
     uint32_t line;
     uint64_t offset = inlined_caller(&line);
     expect_call(*state, offset, "inlined_caller", line);
-    assert_false(symbols_find_call(*state, 0, &(struct symbol){0}));
+    assert_false(symbols_find_call(*state, 0, &(struct symbol){}));
 }
 
 static void expect_refusal(const char *path, size_t build_id_size, const char *cause)
@@ -151,9 +150,8 @@ static void expect_refusal(const char *path, size_t build_id_size, const char *c
     assert_non_null(strstr(error.text, cause));
 }
 
-static void refusals_name_the_file_and_the_cause(void **state)
+static void refusals_name_the_file_and_the_cause(void **)
 {
-    (void)state;
     expect_refusal(SELF, 20, "build id");
     expect_refusal("no-such-file", 0, "No such file");
     expect_refusal("/proc/self/cmdline", 0, "as an executable");

@@ -19,10 +19,8 @@
 static char directory[] = "/tmp/furrow-trace-XXXXXX";
 static char *anchor_path, *events_path;
 
-static OTF2_FlushType always(void *data, OTF2_FileType type, OTF2_LocationRef location,
-                             void *writer, bool last)
+static OTF2_FlushType always(void *, OTF2_FileType, OTF2_LocationRef, void *, bool)
 {
-    (void)data, (void)type, (void)location, (void)writer, (void)last;
     return OTF2_FLUSH;
 }
 
@@ -44,9 +42,8 @@ static void write_events(OTF2_EvtWriter *writer)
     }
 }
 
-static int write_trace(void **state)
+static int write_trace(void **)
 {
-    (void)state;
     static const OTF2_FlushCallbacks flush = {always, NULL};
     OTF2_Archive *archive = OTF2_Archive_Open(directory, "t", OTF2_FILEMODE_WRITE, CHUNK, CHUNK,
                                               OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
@@ -61,9 +58,8 @@ static int write_trace(void **state)
     return OTF2_Archive_Close(archive);
 }
 
-static int remove_trace(void **state)
+static int remove_trace(void **)
 {
-    (void)state;
     return !remove_tree(directory);
 }
 
@@ -88,15 +84,13 @@ static uint64_t read_back(bool expect_whole)
     return count;
 }
 
-static void a_whole_trace_gives_every_event(void **state)
+static void a_whole_trace_gives_every_event(void **)
 {
-    (void)state;
     assert_int_equal(read_back(true), EVENTS);
 }
 
-static void a_cut_trace_gives_each_whole_event_once(void **state)
+static void a_cut_trace_gives_each_whole_event_once(void **)
 {
-    (void)state;
     struct stat status;
     assert_int_equal(stat(events_path, &status), 0);
     const off_t sizes[] = {status.st_size - 2,

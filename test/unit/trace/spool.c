@@ -19,9 +19,8 @@ static struct item *item_at(struct spool *spool, uint64_t index, bool to_change)
     return spool_at(spool, index, to_change);
 }
 
-static void spools_share_a_file_and_keep_changes(void **state)
+static void spools_share_a_file_and_keep_changes(void **)
 {
-    (void)state;
     struct scratch scratch;
     struct error error;
     struct spool spools[2];
@@ -46,9 +45,8 @@ static void spools_share_a_file_and_keep_changes(void **state)
     scratch_close(&scratch);
 }
 
-static void a_failed_write_is_reported_and_reads_as_zeros(void **state)
+static void a_failed_write_is_reported_and_reads_as_zeros(void **)
 {
-    (void)state;
     struct scratch scratch = {.descriptor = -1, .directory = "/place"};
     struct spool spool;
     struct error error;
@@ -66,11 +64,10 @@ static void add_up(void *sum, void *item)
     *(uint64_t *)sum += *(uint64_t *)item;
 }
 
-static void queues_keep_order_and_forget_keys(void **state)
+static void queues_keep_order_and_forget_keys(void **)
 {
-    (void)state;
     enum { KEYS = 1000 };
-    struct queues queues = {0};
+    struct queues queues = {};
     for (uint64_t i = 0; i < 3 * KEYS; i++)
         *(uint64_t *)queues_push(&queues, (struct queue_key){i % KEYS, 1}, sizeof i) = i;
     for (uint64_t i = 0; i < 3 * KEYS - 1; i++) {

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 
-from spack.package import depends_on, license, requires, variant, version
+from spack.package import conflicts, depends_on, license, requires, variant, version
 
 
 class Furrow(CMakePackage):
@@ -23,10 +23,12 @@ class Furrow(CMakePackage):
 
     requires("platform=linux")
     requires("target=x86_64:", "target=aarch64:", policy="one_of")
+    conflicts("%gcc@:15")
+    conflicts("%clang@:21")
 
     depends_on("c", type="build")
     depends_on("fortran", type="build", when="+fortran")
-    depends_on("cmake@3.18:", type="build")
+    depends_on("cmake@4.4:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("python@3.9:", type="build", when="+mpi")
 

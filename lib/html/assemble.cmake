@@ -1,4 +1,4 @@
-# Fills in share/html/page.html, and writes what comes before and after its data as C strings.
+# Fills in share/html/page.html, and writes what comes before and after its data.
 
 # The policy names the script and the style by their SHA-256 in base 64, so nothing else can run.
 function(policy_hash result text)
@@ -16,12 +16,6 @@ function(policy_hash result text)
   set(${result} "sha256-${hash}=" PARENT_SCOPE)
 endfunction()
 
-function(append_string name text)
-  string(HEX "${text}" hex)
-  string(REGEX REPLACE .. [[\\x\0]] escapes ${hex})
-  file(APPEND ${OUTPUT} "const char ${name}[] = \"${escapes}\";\n")
-endfunction()
-
 foreach(file ${SCRIPTS})
   file(READ ${file} text)
   string(APPEND script "${text}")
@@ -35,6 +29,5 @@ string(REGEX MATCH "^(.*)<!-- data -->(.*)$" page "${page}")
 set(tail "${CMAKE_MATCH_2}")
 string(CONFIGURE "${CMAKE_MATCH_1}" head @ONLY)
 string(CONFIGURE "${tail}" tail @ONLY)
-file(WRITE ${OUTPUT} "")
-append_string(page_head "${head}")
-append_string(page_tail "${tail}")
+file(WRITE page_head.html "${head}")
+file(WRITE page_tail.html "${tail}")
