@@ -68,8 +68,8 @@ static bool decode_whole(const char *mangled, struct text *text)
                                       append, text);
 }
 
-/* libiberty cannot read most constraints of C++20, which start with Q or Tk. What comes before the
- * first is a name too, once its lists are closed. The search runs backwards, as those letters
+/* libiberty cannot read most constraints of C++20, which start with Q, Tk or Tn. What comes before
+ * the first is a name too, once its lists are closed. The search runs backwards, as those letters
  * also occur in identifiers. */
 static bool decode_up_to_constraint(const char *mangled, struct text *text)
 {
@@ -77,7 +77,8 @@ static bool decode_up_to_constraint(const char *mangled, struct text *text)
     char name[LONGEST_MANGLED_NAME + MOST_OPEN_LISTS + 1];
     size_t length = (size_t)(stpcpy(name, mangled) - name);
     for (int cuts = 0; length-- && cuts < MOST_CUTS;) {
-        if (mangled[length] != 'Q' && strncmp(mangled + length, "Tk", 2) != 0)
+        const char *cut = mangled + length;
+        if (*cut != 'Q' && strncmp(cut, "Tk", 2) != 0 && strncmp(cut, "Tn", 2) != 0)
             continue;
         cuts++;
         for (size_t end = length; end <= length + MOST_OPEN_LISTS; name[end++] = 'E') {
