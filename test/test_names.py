@@ -233,3 +233,20 @@ def test_a_program_that_changed_before_recovery_is_noticed(lab, cc, change, caus
     assert set(result.calls()) == expected
     assert str(program) in result.notes and cause in result.notes
     result.judge()
+
+
+@pytest.mark.parametrize("is_rebuilt", [False, True])
+def test_a_rebuild_is_noticed_without_a_build_id(lab, is_rebuilt):
+    def build(before):
+        (lab.directory / "app.c").write_text(
+            f"#include <signal.h>\n{before}\nint main(void) {{ return raise(SIGKILL); }}")
+        lab.output_of("gcc", "-finstrument-functions", "-Wl,--build-id=none", "app.c", "-o", "app",
+                      *lab.pkg_config("--libs", "furrow"))
+
+    build("")
+    result = lab.trace("./app", status=-9)
+    build("void newcomer(void) {}" if is_rebuilt else "")
+    lab.furrow("recover", result.directory)
+    name, = result.calls()
+    assert name.startswith("app+0x") if is_rebuilt else name == "main"
+    assert ("was rebuilt" in result.notes) == is_rebuilt

@@ -116,6 +116,20 @@ static void read_build_id(const char *notes, const ElfW(Phdr) * segment,
     }
 }
 
+/* Not every toolchain adds one. The unwinder's index has the address of each function, so it
+ * changes whenever names would move. */
+static void make_up_build_id(const struct dl_phdr_info *loaded, struct journal_module *into)
+{
+    const ElfW(Phdr) *end = loaded->dlpi_phdr + loaded->dlpi_phnum;
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr; segment < end; segment++) {
+        if (segment->p_type != PT_GNU_EH_FRAME || into->build_id_size)
+            continue;
+        uint64_t id = hash_bytes((void *)(loaded->dlpi_addr + segment->p_vaddr), segment->p_filesz);
+        into->build_id_size = sizeof id;
+        memcpy(into->build_id, &id, sizeof id);
+    }
+}
+
 static struct search measure(const struct dl_phdr_info *loaded)
 {
     struct search found = {.module = {.start = UINTPTR_MAX, .bias = loaded->dlpi_addr}};
@@ -147,6 +161,7 @@ static int match_module(struct dl_phdr_info *loaded, size_t, void *argument)
         if (segment->p_type == PT_NOTE)
             read_build_id((const char *)(loaded->dlpi_addr + segment->p_vaddr), segment,
                           search->description);
+    make_up_build_id(loaded, search->description);
     format_into(search->description->path, sizeof search->description->path, "%s",
                 loaded->dlpi_name);
     return 1;

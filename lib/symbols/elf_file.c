@@ -1,5 +1,7 @@
 #include "symbols/elf_file.h"
 
+#include "base/hash.h"
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <string.h>
@@ -24,11 +26,32 @@ Elf *elf_file_open(const char *path, struct error *error)
     return elf;
 }
 
+/* The stand-in for a build id, as the runtime takes it from the loaded module. */
+static bool hash_unwind_index(Elf *elf, uint64_t *hash)
+{
+    size_t size;
+    const char *file = elf_rawfile(elf, &size);
+    GElf_Phdr segment;
+    for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type == PT_GNU_EH_FRAME && segment.p_offset <= size &&
+            segment.p_filesz <= size - segment.p_offset) {
+            *hash = hash_bytes(file + segment.p_offset, segment.p_filesz);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool elf_file_has_build_id(Elf *elf, const void *build_id, size_t size)
 {
     const void *found;
-    return dwelf_elf_gnu_build_id(elf, &found) == (ssize_t)size && size > 0 &&
-           memcmp(found, build_id, size) == 0;
+    uint64_t hash;
+    ssize_t found_size = dwelf_elf_gnu_build_id(elf, &found);
+    if (found_size <= 0 && hash_unwind_index(elf, &hash)) {
+        found = &hash;
+        found_size = sizeof hash;
+    }
+    return found_size == (ssize_t)size && size > 0 && memcmp(found, build_id, size) == 0;
 }
 
 static bool find_section(Elf *elf, const char *wanted, GElf_Shdr *header)

@@ -4,7 +4,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # These also work when they are only unpacked.
-build_packages=(libc6-dev ninja-build pkg-config libopen-trace-format2-dev libdw-dev
+build_packages=(binutils libc6-dev ninja-build pkg-config libopen-trace-format2-dev libdw-dev
     libiberty-dev libjson-c-dev libmuparser-dev zlib1g-dev libpapi-dev)
 # The user's own may well be newer than Debian's. CMake says so if either is too old.
 command -v "${CC:-gcc}" >/dev/null || build_packages+=(gcc)
