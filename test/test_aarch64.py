@@ -31,7 +31,8 @@ def cross(tmp_path_factory):
     for arguments in (["-S", TESTS.parent, "-B", "build", "-DFURROW_RUNTIME_ONLY=ON",
                        "-DFURROW_WERROR=ON", "-DCMAKE_SYSTEM_NAME=Linux",
                        "-DCMAKE_SYSTEM_PROCESSOR=aarch64", "-DCMAKE_C_COMPILER=clang-22",
-                       f"-DCMAKE_C_COMPILER_TARGET={TARGET}",
+                       f"-DCMAKE_C_COMPILER_TARGET={TARGET}", f"-DCMAKE_LINKER={TARGET}-ld",
+                       f"-DCMAKE_OBJCOPY={TARGET}-objcopy",
                        f"-DCMAKE_INSTALL_PREFIX={prefix}/furrow"],
                       ["--build", "build", "--parallel", "2", "--target", "install"]):
         subprocess.run(["cmake", *arguments], cwd=prefix, check=True)

@@ -39,7 +39,7 @@ SUDO_WITH_PASSWORD = '[ "$1" != -n ] && echo sudo "$@"'
     ({"apt-get": "", "id": user("users"), "sudo": 'echo sudo "$@"'}, "sudo apt-get update"),
     ({"apt-get": "", "id": user("users sudo"), "sudo": SUDO_WITH_PASSWORD}, "sudo apt-get update"),
     ({"apt-get": "exit 100", "id": user("users")}, "As root: apt-get install libdw-dev\n"),
-    ({}, "you need the equivalents of: gcc"),
+    ({}, "you need the equivalents of: binutils"),
 ])
 def test_missing_packages_are_installed_or_listed(get_packages, tools, message):
     assert message in get_packages(tools)
