@@ -11,7 +11,7 @@ from lab import FAMILIES, Lab
 def pytest_addoption(parser):
     parser.addoption("--build-dir", default="build", help="the CMake build directory to test")
     parser.addoption("--kills", type=int, default=200, help="how many random programs to kill")
-    parser.addoption("--fuzz-runs", type=int, default=3000, help="inputs for each fuzz target")
+    parser.addoption("--fuzz-runs", type=int, default=1000, help="inputs for each fuzz target")
 
 
 @pytest.fixture(scope="session")

@@ -78,6 +78,7 @@ def prepare_for_installing(lab, build_dir, block):
 def prepare(lab, earlier, block):
     """Fills the directory with what an example takes for granted."""
     here = lab.directory
+    lab.env["CMAKE_BUILD_TYPE"] = "None"  # without optimisation, a build takes half the time
     lab.env.update(EARLIER=str(earlier), HOME=str(here), CMAKE_PREFIX_PATH=str(lab.prefix))
     (here / "runs").mkdir()
     for program, names in RUNS.items():
