@@ -1,5 +1,6 @@
 """Fixtures: Furrow installed into a temporary prefix, and a scratch directory to use it in."""
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -12,6 +13,11 @@ def pytest_addoption(parser):
     parser.addoption("--build-dir", default="build", help="the CMake build directory to test")
     parser.addoption("--kills", type=int, default=200, help="how many random programs to kill")
     parser.addoption("--fuzz-runs", type=int, default=1000, help="inputs for each fuzz target")
+
+
+def pytest_configure():
+    # A shell's background job ignores SIGINT, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
